@@ -1,0 +1,19 @@
+/* Calls into a BLAS library on the CPU: the program's own, or the host back end's. */
+#ifndef HOIST_BASE_CPU_BLAS_H
+#define HOIST_BASE_CPU_BLAS_H
+
+#include "base/blas_abi.h"
+#include "base/level3.h"
+
+struct cpu_blas {
+    enum blas_interface interface;
+    any_function routines[ROUTINE_COUNT];
+    /* Hints for the cost model. */
+    int (*_Atomic thread_count)(void); /* null if the library does not tell */
+    _Atomic bool is_reference;         /* netlib's plain loops */
+};
+
+/* For trmm, B and C must be the same matrix. */
+void cpu_blas_level3(const struct cpu_blas *blas, const struct level3_call *call);
+
+#endif

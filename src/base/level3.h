@@ -1,0 +1,117 @@
+/* A level-3 call in the one form used behind the doors: column-major, with 64-bit sizes. */
+#ifndef HOIST_BASE_LEVEL3_H
+#define HOIST_BASE_LEVEL3_H
+
+#include "base/region.h"
+#include "base/routines.h"
+
+enum element_type { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_COUNT };
+
+enum operation {
+    OP_GEMM,
+    OP_SYMM,
+    OP_HEMM,
+    OP_SYRK,
+    OP_HERK,
+    OP_SYR2K,
+    OP_HER2K,
+    OP_TRMM,
+    OP_TRSM,
+    OP_COUNT
+};
+
+enum operand { OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
+
+struct scalar {
+    double real, imaginary;
+};
+
+struct matrix {
+    char *data;
+    int64_t ld;
+};
+
+/* C is always the m x n output and k the length of the sums, also where BLAS implies them. trmm
+ * reads B and writes C, which are one matrix in a program's call; trsm works on C alone. Flags are
+ * BLAS's letters in upper case. */
+struct level3_call {
+    enum operation operation;
+    enum element_type type;
+    char trans_a, trans_b, side, uplo, diag;
+    int64_t m, n, k;
+    struct scalar alpha, beta;
+    struct matrix matrices[OPERAND_COUNT];
+};
+
+static inline bool is_complex(enum element_type type) {
+    return type == TYPE_C || type == TYPE_Z;
+}
+
+static inline bool is_double(enum element_type type) {
+    return type == TYPE_D || type == TYPE_Z;
+}
+
+static inline int64_t element_size(enum element_type type) {
+    return (int64_t)(is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
+}
+
+static inline bool is_zero(struct scalar scalar) {
+    return scalar.real == 0 && scalar.imaginary == 0;
+}
+
+static inline bool is_rank_2k(enum operation operation) {
+    return operation == OP_SYR2K || operation == OP_HER2K;
+}
+
+/* C is a triangle. */
+static inline bool is_rank_update(enum operation operation) {
+    return operation == OP_SYRK || operation == OP_HERK || is_rank_2k(operation);
+}
+
+static inline bool is_triangular(enum operation operation) {
+    return operation == OP_TRMM || operation == OP_TRSM;
+}
+
+/* A is a triangle, on the left or the right. */
+static inline bool is_sided(enum operation operation) {
+    return operation == OP_SYMM || operation == OP_HEMM || is_triangular(operation);
+}
+
+static inline bool is_hermitian(enum operation operation) {
+    return operation == OP_HEMM || operation == OP_HERK || operation == OP_HER2K;
+}
+
+/* The flag that gives the missing half of a symmetric or Hermitian matrix. */
+static inline char mirror_flag(enum operation operation) {
+    return is_hermitian(operation) ? 'C' : 'T';
+}
+
+/* A scalar as the vendors' routines read it. A real one is the first half of a complex one. */
+union native_scalar {
+    _Alignas(16) float singles[2];
+    double doubles[2];
+};
+
+union native_scalar native_scalar(struct scalar scalar, enum element_type type);
+
+enum routine level3_routine(const struct level3_call *call);
+
+/* A call to `routine` with all else zero. */
+struct level3_call level3_blank(enum routine routine);
+
+/* Fills in what BLAS leaves implied, given the flags, sizes and matrices that the routine takes. */
+void level3_complete(struct level3_call *call);
+
+/* Whether the reference routine would accept the arguments. */
+bool level3_is_valid(const struct level3_call *call);
+
+/* Has no rows if the routine does not take the operand. */
+struct region level3_operand(const struct level3_call *call, enum operand operand);
+
+bool level3_reads_output(const struct level3_call *call);
+bool level3_output_overlaps_input(const struct level3_call *call);
+
+/* Real floating-point operations. */
+double level3_flops(const struct level3_call *call);
+
+#endif

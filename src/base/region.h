@@ -1,0 +1,42 @@
+/* The elements of a column-major host matrix that a call reads or writes. */
+#ifndef HOIST_BASE_REGION_H
+#define HOIST_BASE_REGION_H
+
+#include <stdbool.h>
+
+#include "base/util.h"
+
+enum part { PART_ALL, PART_LOWER, PART_UPPER };
+
+enum diagonal {
+    DIAGONAL_STORED,
+    DIAGONAL_REAL, /* Hermitian: the imaginary parts are taken to be zero */
+    DIAGONAL_UNIT, /* never read */
+};
+
+struct region {
+    char *data;
+    int64_t ld, rows, columns, element_size;
+    enum part part;
+    enum diagonal diagonal;
+};
+
+struct range {
+    int64_t first, count;
+};
+
+static inline int64_t range_end(struct range range) {
+    return range.first + range.count;
+}
+
+static inline struct range range_between(int64_t first, int64_t end) {
+    return (struct range){first, larger(end - first, 0)};
+}
+
+/* The rows of one column that belong to the region. */
+struct range region_rows(const struct region *region, int64_t column);
+
+/* May err towards true: triangles count as squares, and unlike strides as solid spans. */
+bool regions_overlap(const struct region *a, const struct region *b);
+
+#endif
