@@ -1,0 +1,211 @@
+/* The CUDA back end: lanes are streams, and markers are events. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "backend/cuda/cublas.h"
+#include "backend/cuda/describe.h"
+#include "backend/cuda/search.h"
+
+struct cuda_device {
+    struct device device;
+    int ordinal;
+    cuda_context context;
+    int callers_capture_mode;
+    cuda_stream streams[LANE_COUNT];
+    /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
+    cublas_handle handles[COMPUTE_LANES];
+    cuda_event events[MARKER_COUNT];
+};
+
+static struct cuda_device *cuda_of(struct device *device) {
+    return (struct cuda_device *)device;
+}
+
+static int newest_for_driver(void) {
+    return driver.library ? (int)smaller(driver.version / 1000, NEWEST_CUDA) : NEWEST_CUDA;
+}
+
+static int survey(struct library_info libraries[MAX_LIBRARIES]) {
+    struct library_info *info = &libraries[0];
+    *info =
+        (struct library_info){.name = "driver", .remedy = "install NVIDIA's driver, 525 or later"};
+    hoist_status status = driver_load();
+    library_info_set(info, status, driver.library);
+    snprintf(info->version, sizeof info->version, "CUDA %d.%d", driver.version / 1000,
+             driver.version % 1000 / 10);
+
+    info = &libraries[1];
+    *info = (struct library_info){
+        .name = "cuBLAS",
+        .remedy = "install the CUDA toolkit, or `pip install nvidia-cublas-cu12` beside NumPy"};
+    void *library = NULL;
+    status = cublas_load(newest_for_driver(), &library);
+    library_info_set(info, status, library);
+    if (status == HOIST_OK)
+        cublas_version(info->version, sizeof info->version);
+    return 2;
+}
+
+static hoist_status count_devices(int *count) {
+    TRY(driver_load());
+    TRY(DRIVER(cuInit, 0));
+    TRY(DRIVER(cuDeviceGetCount, count));
+    return *count > 0 ? HOIST_OK : FAIL(HOIST_NO_DEVICE, "the NVIDIA driver has no device");
+}
+
+static hoist_status enter(struct device *device) {
+    struct cuda_device *cuda = cuda_of(device);
+    TRY(DRIVER(cuCtxPushCurrent_v2, cuda->context));
+    /* Otherwise an allocation here would spoil a graph that the program is capturing. */
+    cuda->callers_capture_mode = CAPTURE_RELAXED;
+    driver.cuThreadExchangeStreamCaptureMode(&cuda->callers_capture_mode);
+    return HOIST_OK;
+}
+
+static void leave(struct device *device) {
+    cuda_context popped = NULL;
+    driver.cuThreadExchangeStreamCaptureMode(&cuda_of(device)->callers_capture_mode);
+    driver.cuCtxPopCurrent_v2(&popped);
+}
+
+static hoist_status create_lanes(struct cuda_device *cuda) {
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        TRY(DRIVER(cuStreamCreate, &cuda->streams[lane], STREAM_NON_BLOCKING));
+    for (int lane = 0; lane < COMPUTE_LANES; lane++)
+        TRY(cublas_open(cuda->streams[lane], &cuda->handles[lane]));
+    for (int marker = 0; marker < MARKER_COUNT; marker++)
+        TRY(DRIVER(cuEventCreate, &cuda->events[marker], EVENT_WITHOUT_TIMING));
+    return HOIST_OK;
+}
+
+static void destroy_lanes(struct cuda_device *cuda) {
+    for (int marker = 0; marker < MARKER_COUNT && cuda->events[marker]; marker++)
+        driver.cuEventDestroy_v2(cuda->events[marker]);
+    for (int lane = 0; lane < COMPUTE_LANES && cuda->handles[lane]; lane++)
+        cublas_close(cuda->handles[lane]);
+    for (int lane = 0; lane < LANE_COUNT && cuda->streams[lane]; lane++)
+        driver.cuStreamDestroy_v2(cuda->streams[lane]);
+}
+
+static void close_device(struct device *device) {
+    struct cuda_device *cuda = cuda_of(device);
+    if (cuda->context) {
+        if (driver.cuCtxPushCurrent_v2(cuda->context) == 0) {
+            destroy_lanes(cuda);
+            driver.cuCtxPopCurrent_v2(&cuda->context);
+        }
+        driver.cuDevicePrimaryCtxRelease_v2(cuda->ordinal);
+    }
+    free(cuda);
+}
+
+static hoist_status start(struct cuda_device *cuda, int index) {
+    struct device_info *info = &cuda->device.info;
+    TRY(cuda_describe(index, info));
+    /* CUDA 13 dropped the cards before Turing. */
+    bool old_card = info->capability_major * 10 + info->capability_minor < 75;
+    void *library = NULL;
+    TRY(cublas_load((int)smaller(newest_for_driver(), old_card ? 12 : NEWEST_CUDA), &library));
+    TRY(DRIVER(cuDeviceGet, &cuda->ordinal, index));
+    TRY(DRIVER(cuDevicePrimaryCtxRetain, &cuda->context, cuda->ordinal));
+    TRY(enter(&cuda->device));
+    hoist_status status = create_lanes(cuda);
+    leave(&cuda->device);
+    return status;
+}
+
+static hoist_status open_device(int index, struct device **device) {
+    struct cuda_device *cuda = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return FAIL(HOIST_NO_MEMORY, "out of host memory");
+    cuda->device.backend = &cuda_backend;
+    hoist_status status = start(cuda, index);
+    if (status == HOIST_OK)
+        *device = &cuda->device;
+    else
+        close_device(&cuda->device);
+    return status;
+}
+
+static hoist_status free_memory(struct device *device, size_t *bytes) {
+    (void)device;
+    size_t total = 0;
+    return DRIVER(cuMemGetInfo_v2, bytes, &total);
+}
+
+static hoist_status allocate(struct device *device, size_t bytes, char **memory) {
+    (void)device;
+    cuda_address address = 0;
+    TRY(DRIVER(cuMemAlloc_v2, &address, bytes));
+    *memory = (char *)address;
+    return HOIST_OK;
+}
+
+static void release(struct device *device, char *memory) {
+    (void)device;
+    driver.cuMemFree_v2((cuda_address)memory);
+}
+
+static hoist_status pin(struct device *device, char *host, size_t bytes) {
+    (void)device;
+    return DRIVER(cuMemHostRegister_v2, host, bytes, 0);
+}
+
+static void unpin(struct device *device, char *host) {
+    (void)device;
+    driver.cuMemHostUnregister(host);
+}
+
+static hoist_status upload(struct device *device, char *to, const char *from, size_t bytes) {
+    return DRIVER(cuMemcpyHtoDAsync_v2, (cuda_address)to, from, bytes,
+                  cuda_of(device)->streams[LANE_UPLOAD]);
+}
+
+static hoist_status download(struct device *device, char *to, const char *from, size_t bytes) {
+    return DRIVER(cuMemcpyDtoHAsync_v2, to, (cuda_address)from, bytes,
+                  cuda_of(device)->streams[LANE_DOWNLOAD]);
+}
+
+static hoist_status level3(struct device *device, int lane, const struct level3_call *call) {
+    return cublas_level3(cuda_of(device)->handles[lane], call);
+}
+
+static hoist_status mark(struct device *device, int lane, int marker) {
+    return DRIVER(cuEventRecord, cuda_of(device)->events[marker], cuda_of(device)->streams[lane]);
+}
+
+static hoist_status poll_marker(struct device *device, int marker, bool *reached) {
+    int code = driver.cuEventQuery(cuda_of(device)->events[marker]);
+    *reached = code == 0;
+    return driver_check(code == DRIVER_NOT_READY ? 0 : code, "cuEventQuery", __func__, __FILE__,
+                        __LINE__);
+}
+
+static hoist_status drain(struct device *device) {
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        TRY(DRIVER(cuStreamSynchronize, cuda_of(device)->streams[lane]));
+    return HOIST_OK;
+}
+
+const struct backend cuda_backend = {
+    .name = "cuda",
+    .start_seconds = 0.45,
+    .survey = survey,
+    .count_devices = count_devices,
+    .describe = cuda_describe,
+    .open = open_device,
+    .close = close_device,
+    .enter = enter,
+    .leave = leave,
+    .free_memory = free_memory,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .unpin = unpin,
+    .upload = upload,
+    .download = download,
+    .level3 = level3,
+    .mark = mark,
+    .poll = poll_marker,
+    .drain = drain,
+};

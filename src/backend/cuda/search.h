@@ -1,0 +1,12 @@
+/* Finds the one CUDA installation that the libraries are taken from. */
+#ifndef HOIST_BACKEND_CUDA_SEARCH_H
+#define HOIST_BACKEND_CUDA_SEARCH_H
+
+#include "base/status.h"
+
+enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
+
+/* Takes no CUDA with a major version above `newest`. */
+hoist_status search_cublas(int newest, void **library);
+
+#endif
