@@ -1,0 +1,34 @@
+/* The algebra of cutting a level-3 call into blocks. Both the device's plan and the CPU's recovery
+ * are made of these steps.
+ *
+ * Every routine gives C(i, j) as a sum over l of L(i, l) R(l, j). A term away from a triangle's
+ * diagonal is a gemm, and a term on it is a smaller call of the routine itself. */
+#ifndef HOIST_OFFLOAD_BLOCKS_H
+#define HOIST_OFFLOAD_BLOCKS_H
+
+#include "base/level3.h"
+
+/* If A is a triangle, `inner` equals or avoids the range of C that A acts on. If C is one, `rows`
+ * equals or avoids `columns`. */
+struct block {
+    struct range rows, columns, inner;
+};
+
+enum { MAX_BLOCK_STEPS = 2 };
+
+struct block_step {
+    struct level3_call call;
+    /* The input that is a finished part of C, as in trsm; OPERAND_COUNT if there is none. */
+    enum operand finished_input;
+};
+
+/* trmm and trsm work in place, so their blocks must be taken from one end of the triangle: the end
+ * where trsm needs no other result, and trmm spoils no other input. */
+bool works_backwards(const struct level3_call *call);
+
+/* The steps that add one term to a block of C. `opens` says that it is the block's first term.
+ * For trmm the diagonal term must be the first, and for trsm the last. */
+int block_steps(const struct level3_call *call, struct block block, bool opens,
+                struct block_step steps[MAX_BLOCK_STEPS]);
+
+#endif

@@ -1,0 +1,35 @@
+/* The cost model. It reads no clock, so a program takes the same routes each time that it runs. */
+#ifndef HOIST_OFFLOAD_COST_H
+#define HOIST_OFFLOAD_COST_H
+
+#include "backend/backend.h"
+#include "base/cpu_blas.h"
+#include "offload/tiling.h"
+
+/* No call with m n k below this is worth a look. */
+enum { SMALLEST_WORK = 1 << 21 };
+
+static inline bool is_small_work(int64_t m, int64_t n, int64_t k, uint64_t limit) {
+    /* The first test keeps the product from overflowing. */
+    return ((uint64_t)m | (uint64_t)n | (uint64_t)k) < SMALLEST_WORK &&
+           (uint64_t)(m * n * k) < limit;
+}
+
+struct machine {
+    int cores;
+    double core_flops; /* double precision, per second, at its best */
+    struct device_speed device;
+};
+
+/* With a typical device. */
+struct machine machine_here(void);
+
+/* Hard on the device and generous to the CPU, so that a wrong guess only costs a gain. */
+bool device_is_faster(const struct machine *machine, const struct level3_call *call,
+                      const struct tiling *tiling);
+
+/* The likely gain in seconds over the library as the program has set it up. */
+double expected_saving(const struct machine *machine, const struct cpu_blas *blas,
+                       const struct level3_call *call, const struct tiling *tiling);
+
+#endif

@@ -1,0 +1,146 @@
+#include "offload/engine.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <pthread.h>
+
+#include "offload/attempt.h"
+#include "offload/cost.h"
+#include "offload/lease.h"
+
+enum { ALLOCATION_TRIES = 4 };
+
+static pthread_once_t machine_once = PTHREAD_ONCE_INIT;
+static struct machine machine_before_start;
+
+/* What the device would have saved so far, had it been started. */
+static _Atomic int64_t forgone_microseconds;
+
+static void look_at_machine(void) {
+    machine_before_start = machine_here();
+}
+
+static struct machine current_machine(void) {
+    pthread_once(&machine_once, look_at_machine);
+    struct machine machine = machine_before_start;
+    const struct device_info *device = lease_device_info();
+    if (device)
+        machine.device = device->speed;
+    return machine;
+}
+
+/* Returns OFFLOADED, and the tiling, if the call should go to a device with this much memory. */
+static enum route weigh(const struct options *options, const struct level3_call *call,
+                        size_t memory, struct tiling *tiling) {
+    bool fits = tiling_choose(call, memory, tiling);
+    if (options->offload == OFFLOAD_ALWAYS)
+        return fits ? OFFLOADED : STAY_NO_MEMORY;
+    struct machine machine = current_machine();
+    if (fits && device_is_faster(&machine, call, tiling))
+        return OFFLOADED;
+    struct tiling unlimited;
+    tiling_choose(call, INT64_MAX, &unlimited);
+    return device_is_faster(&machine, call, &unlimited) ? STAY_NO_MEMORY : STAY_TOO_SMALL;
+}
+
+static bool start_has_paid_off(const struct options *options, const struct cpu_blas *blas,
+                               const struct level3_call *call, const struct tiling *tiling) {
+    const struct backend *backend = NULL;
+    if (options->offload == OFFLOAD_ALWAYS || lease_device_info() ||
+        backend_for(options->backend, &backend) != HOIST_OK)
+        return true;
+    struct machine machine = current_machine();
+    int64_t forgone = forgone_microseconds +=
+        (int64_t)(1e6 * expected_saving(&machine, blas, call, tiling));
+    return (double)forgone >= 1e6 * backend->start_seconds;
+}
+
+/* Fits the tiling to the memory that the device has now; `route` says if the call then stays. */
+static hoist_status make_room(const struct options *options, struct link *link,
+                              const struct level3_call *call, struct tiling *tiling,
+                              enum route *route) {
+    *route = weigh(options, call, options->memory_limit, tiling);
+    if (*route != OFFLOADED || tiling->memory <= (double)link->arena_bytes)
+        return HOIST_OK;
+    size_t memory = 0;
+    TRY(link_arena_limit(link, &memory));
+    memory = (size_t)smaller((int64_t)memory, (int64_t)options->memory_limit);
+    /* Another process may take the memory first, or it may be in pieces. */
+    hoist_status status = HOIST_NO_MEMORY;
+    for (int tries = 0; status == HOIST_NO_MEMORY && tries < ALLOCATION_TRIES; tries++) {
+        if (weigh(options, call, memory, tiling) != OFFLOADED)
+            return FAIL(HOIST_NO_MEMORY, "only %zu MiB of device memory is free", memory / MIB);
+        status = link_grow_arena(link, (size_t)tiling->memory);
+        memory = (size_t)tiling->memory / 2;
+    }
+    return status;
+}
+
+static struct outcome offload(const struct options *options, const struct cpu_blas *blas,
+                              const struct level3_call *call) {
+    struct tiling tiling;
+    struct link *link = NULL;
+    enum route route = weigh(options, call, options->memory_limit, &tiling);
+    if (route == OFFLOADED)
+        route = lease_outlook();
+    if (route == OFFLOADED && !start_has_paid_off(options, blas, call, &tiling))
+        route = STAY_START_UP;
+    if (route == OFFLOADED)
+        route = lease_take(options, current_machine().cores, &link);
+    if (route != OFFLOADED)
+        return (struct outcome){.route = route};
+
+    struct attempt attempt = {0};
+    hoist_status status = make_room(options, link, call, &tiling, &route);
+    if (status == HOIST_OK && route == OFFLOADED)
+        status = attempt_run(&attempt, link, call, &tiling);
+    enum route result = lease_return(level3_routine(call), status);
+    return (struct outcome){.route = status == HOIST_OK ? route : result,
+                            .traffic = attempt.traffic,
+                            .done = attempt_finish(&attempt, call, blas)};
+}
+
+/* The reasons to stay that take no arithmetic to find. */
+static enum route screen(const struct options *options, const struct level3_call *call) {
+    if (!level3_is_valid(call))
+        return STAY_INVALID;
+    if (options->offload == OFFLOAD_NEVER)
+        return STAY_DISABLED;
+    if (call->m == 0 || call->n == 0 || call->k == 0 || is_zero(call->alpha))
+        return STAY_TRIVIAL;
+    if (options->offload == OFFLOAD_AUTO && is_small_work(call->m, call->n, call->k, SMALLEST_WORK))
+        return STAY_TOO_SMALL;
+    /* BLAS forbids it, yet a program may rely on what its own library happens to do. */
+    if (level3_output_overlaps_input(call))
+        return STAY_OVERLAP;
+    /* Interval arithmetic gets its bounds this way, and devices round only to nearest. */
+    return fegetround() == FE_TONEAREST ? OFFLOADED : STAY_ROUNDING;
+}
+
+struct outcome engine_level3(const struct options *options, const struct cpu_blas *blas,
+                             const struct level3_call *call) {
+    struct outcome outcome = {.route = screen(options, call)};
+    if (outcome.route != OFFLOADED)
+        return outcome;
+
+    int callers_errno = errno;
+    int cancellable = 0;
+    fenv_t floating_point;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    feholdexcept(&floating_point);
+    outcome = offload(options, blas, call);
+    fesetenv(&floating_point);
+    pthread_setcancelstate(cancellable, NULL);
+    errno = callers_errno;
+    return outcome;
+}
+
+const char *engine_backend_name(const struct options *options) {
+    const struct backend *backend = NULL;
+    bool in_use = options->backend != BACKEND_AUTO || lease_device_info();
+    return in_use && backend_for(options->backend, &backend) == HOIST_OK ? backend->name : "none";
+}
+
+void engine_after_fork(void) {
+    lease_after_fork();
+}

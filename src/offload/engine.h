@@ -1,0 +1,24 @@
+/* Decides where a program's call runs, and runs it if that is the device. */
+#ifndef HOIST_OFFLOAD_ENGINE_H
+#define HOIST_OFFLOAD_ENGINE_H
+
+#include "base/cpu_blas.h"
+#include "base/options.h"
+#include "base/report.h"
+
+struct outcome {
+    enum route route;
+    bool done; /* otherwise the output is untouched, and the whole call is the caller's to make */
+    struct traffic traffic;
+};
+
+/* `blas` is the library that was called; it finishes what a failing device has begun. */
+struct outcome engine_level3(const struct options *options, const struct cpu_blas *blas,
+                             const struct level3_call *call);
+
+/* The report's name for the back end in use. */
+const char *engine_backend_name(const struct options *options);
+
+void engine_after_fork(void);
+
+#endif

@@ -1,0 +1,157 @@
+#include "offload/lease.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/cores.h"
+
+enum { IDLE_SECONDS = 3, ERRORS_TOLERATED = 3 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic enum route outlook = OFFLOADED;
+static atomic_bool start_attempted;
+static struct link *_Atomic started_link;
+static _Thread_local bool held_here;
+
+/* Under the lock. */
+static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
+static uint64_t leases;
+static int errors;
+static bool complained;
+static bool routine_used[ROUTINE_COUNT];
+
+enum route lease_outlook(void) {
+    return outlook;
+}
+
+const struct device_info *lease_device_info(void) {
+    const struct link *link = started_link;
+    return link ? &link->device->info : NULL;
+}
+
+static void complain_once(const char *consequence) {
+    if (!complained)
+        say("%s: %s", consequence, last_error()->message);
+    complained = true;
+}
+
+/* Gives the arena back when the program has stopped calling: it may want the memory itself. */
+static void *janitor_main(void *argument) {
+    struct link *link = argument;
+    const struct backend *backend = link->device->backend;
+    pthread_mutex_lock(&lock);
+    while (outlook != STAY_EXITING) {
+        if (!link->arena) {
+            pthread_cond_wait(&returned, &lock);
+            continue;
+        }
+        uint64_t seen = leases;
+        pthread_mutex_unlock(&lock);
+        nanosleep(&(struct timespec){.tv_sec = IDLE_SECONDS}, NULL);
+        pthread_mutex_lock(&lock);
+        if (leases == seen && outlook != STAY_EXITING && backend->enter(link->device) == HOIST_OK) {
+            link_release_arena(link);
+            backend->leave(link->device);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+/* The vendor's exit handlers must find no call in flight, and none may follow them. */
+static void before_exit(void) {
+    if (outlook == STAY_FORKED)
+        return;
+    outlook = STAY_EXITING;
+    if (!held_here) {
+        pthread_mutex_lock(&lock);
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+static hoist_status open_link(const struct options *options, int cores, struct link **link) {
+    const struct backend *backend = NULL;
+    struct device *device = NULL;
+    TRY(backend_for(options->backend, &backend));
+    TRY(backend_open(backend, options, &device));
+    return link_open(device, cores - 1, USUAL_CHUNK_BYTES, link);
+}
+
+static void start(const struct options *options, int cores) {
+    start_attempted = true;
+    /* Once for an exit during the start, and once to come before the handlers that it adds. */
+    atexit(before_exit);
+    /* The driver's threads inherit this mask, and so leave the program's signals to it. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    struct link *link = NULL;
+    hoist_status status = open_link(options, cores, &link);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (status != HOIST_OK) {
+        outlook = status == HOIST_NO_MEMORY ? STAY_NO_MEMORY : STAY_NO_DEVICE;
+        complain_once("no device, so all calls stay on the CPU");
+        return;
+    }
+    atexit(before_exit);
+    pthread_t janitor;
+    if (start_thread(&janitor, "hoist-idle", janitor_main, link) == HOIST_OK)
+        pthread_detach(janitor);
+    started_link = link;
+}
+
+static void unlock(void) {
+    held_here = false;
+    pthread_mutex_unlock(&lock);
+}
+
+static void give_up(void) {
+    if (outlook == OFFLOADED)
+        outlook = STAY_DEVICE_ERROR;
+}
+
+enum route lease_take(const struct options *options, int cores, struct link **link) {
+    pthread_mutex_lock(&lock);
+    held_here = true;
+    if (outlook == OFFLOADED && !start_attempted)
+        start(options, cores);
+    if (outlook == OFFLOADED) {
+        *link = started_link;
+        if ((*link)->device->backend->enter((*link)->device) == HOIST_OK)
+            return OFFLOADED;
+        complain_once("the device is lost, so calls stay on the CPU");
+        give_up();
+    }
+    unlock();
+    return outlook;
+}
+
+enum route lease_return(enum routine routine, hoist_status status) {
+    struct device *device = started_link->device;
+    enum route route = OFFLOADED;
+    if (status != HOIST_OK) {
+        route = status == HOIST_NO_MEMORY ? STAY_NO_MEMORY : STAY_DEVICE_ERROR;
+        complain_once("the CPU takes over a call from the device");
+        errors += route == STAY_DEVICE_ERROR;
+        if (device->backend->drain(device) != HOIST_OK || errors >= ERRORS_TOLERATED)
+            give_up();
+    }
+    device->backend->leave(device);
+    /* A routine's first use may add the vendor's exit handlers, and the last added runs first. */
+    if (!routine_used[routine])
+        atexit(before_exit);
+    routine_used[routine] = true;
+    leases++;
+    pthread_cond_signal(&returned);
+    unlock();
+    return route;
+}
+
+void lease_after_fork(void) {
+    /* Its holder may be a thread that the child does not have. */
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (start_attempted && outlook != STAY_NO_DEVICE)
+        outlook = STAY_FORKED;
+}

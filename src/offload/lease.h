@@ -1,0 +1,23 @@
+/* The process's one device: started on demand, used by one thread at a time, and never torn down.
+ */
+#ifndef HOIST_OFFLOAD_LEASE_H
+#define HOIST_OFFLOAD_LEASE_H
+
+#include "base/report.h"
+#include "transfer/link.h"
+
+/* Returns OFFLOADED while the device may be used; otherwise, why it never will be again. */
+enum route lease_outlook(void);
+
+/* Null until the device has started. */
+const struct device_info *lease_device_info(void);
+
+/* Waits for the device, and starts it if need be. On OFFLOADED the caller holds it, entered. */
+enum route lease_take(const struct options *options, int cores, struct link **link);
+
+/* Says how the work went, and returns the route to report. */
+enum route lease_return(enum routine routine, hoist_status status);
+
+void lease_after_fork(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* How large a call's tiles are, and how many of them the device holds at once. */
+#ifndef HOIST_OFFLOAD_TILING_H
+#define HOIST_OFFLOAD_TILING_H
+
+#include "base/level3.h"
+
+enum { TILE_ALIGNMENT = 256 };
+
+struct extents {
+    int64_t m, n, k;
+};
+
+struct tiling {
+    struct extents tile; /* in elements */
+    struct extents grid; /* in tiles */
+
+    /* With no slots, every tile has a place of its own and crosses once. Otherwise tiles take turns
+     * in equal slots: a window of C stays on the device while the inputs stream past it. */
+    int64_t slot_count, slot_bytes;
+    int64_t window_m, window_n; /* in tiles */
+
+    /* Estimates for the cost model; `memory` is an upper bound. */
+    double memory, bytes_moved, steps;
+};
+
+/* Returns false if not even the smallest tiles fit in `memory`. */
+bool tiling_choose(const struct level3_call *call, size_t memory, struct tiling *tiling);
+
+/* The same for a given tile size, made square where a triangle needs it. */
+bool tiling_with(const struct level3_call *call, struct extents tile, size_t memory,
+                 struct tiling *tiling);
+
+#endif

@@ -1,0 +1,40 @@
+/* Threads that pack and unpack. One thread at a time gives them work. */
+#ifndef HOIST_TRANSFER_COPIERS_H
+#define HOIST_TRANSFER_COPIERS_H
+
+#include <stdatomic.h>
+
+#include "base/region.h"
+#include "base/status.h"
+
+enum { MAX_COPIERS = 15, MAX_QUEUED_SLICES = 1024 };
+
+enum direction { TO_DEVICE, FROM_DEVICE };
+
+struct slice {
+    const struct region *region;
+    struct range columns;
+    char *packed;
+    enum direction direction;
+    atomic_int *unfinished; /* lowered by one when the slice is done */
+};
+
+struct copiers;
+
+/* Makes do with as many threads as the system allows, even none. */
+hoist_status copiers_start(int wanted, struct copiers **copiers);
+void copiers_stop(struct copiers *copiers);
+int copiers_count(const struct copiers *copiers);
+
+/* While work is expected, an idle thread waits a moment for more before it sleeps. */
+void copiers_expect_work(struct copiers *copiers, bool expected);
+
+/* The slices must stay in place until they are done. */
+void copiers_add(struct copiers *copiers, struct slice *slices, int count);
+
+/* Does one queued slice on the calling thread if too few threads are awake to fill the link. */
+bool copiers_help(struct copiers *copiers);
+
+void slice_run(const struct slice *slice);
+
+#endif

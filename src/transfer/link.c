@@ -1,0 +1,71 @@
+#include "transfer/link.h"
+
+#include <stdlib.h>
+
+static hoist_status open_channels(struct link *link, size_t chunk_bytes) {
+    TRY(channel_open(&link->up, link->device, link->copiers, TO_DEVICE, chunk_bytes));
+    return channel_open(&link->down, link->device, link->copiers, FROM_DEVICE, chunk_bytes);
+}
+
+static hoist_status equip(struct link *link, int copier_count, size_t chunk_bytes) {
+    TRY(copiers_start(copier_count, &link->copiers));
+    TRY(link->device->backend->enter(link->device));
+    hoist_status status = open_channels(link, chunk_bytes);
+    link->device->backend->leave(link->device);
+    return status;
+}
+
+hoist_status link_open(struct device *device, int copier_count, size_t chunk_bytes,
+                       struct link **link) {
+    struct link *made = calloc(1, sizeof *made);
+    if (!made) {
+        device->backend->close(device);
+        return FAIL(HOIST_NO_MEMORY, "out of host memory");
+    }
+    made->device = device;
+    hoist_status status = equip(made, copier_count, chunk_bytes);
+    if (status == HOIST_OK)
+        *link = made;
+    else
+        link_close(made);
+    return status;
+}
+
+void link_close(struct link *link) {
+    const struct backend *backend = link->device->backend;
+    if (link->copiers)
+        copiers_stop(link->copiers);
+    if ((link->up.ring || link->arena) && backend->enter(link->device) == HOIST_OK) {
+        link_release_arena(link);
+        channel_close(&link->down);
+        channel_close(&link->up);
+        backend->leave(link->device);
+    }
+    backend->close(link->device);
+    free(link);
+}
+
+hoist_status link_arena_limit(struct link *link, size_t *bytes) {
+    size_t free_bytes = 0;
+    TRY(link->device->backend->free_memory(link->device, &free_bytes));
+    int64_t total = (int64_t)(free_bytes + link->arena_bytes);
+    int64_t reserve = smaller(total / 2, larger(256 * MIB, total / 16));
+    *bytes = (size_t)larger(total - reserve, (int64_t)link->arena_bytes);
+    return HOIST_OK;
+}
+
+hoist_status link_grow_arena(struct link *link, size_t bytes) {
+    if (bytes <= link->arena_bytes)
+        return HOIST_OK;
+    link_release_arena(link);
+    TRY(link->device->backend->allocate(link->device, bytes, &link->arena));
+    link->arena_bytes = bytes;
+    return HOIST_OK;
+}
+
+void link_release_arena(struct link *link) {
+    if (link->arena)
+        link->device->backend->release(link->device, link->arena);
+    link->arena = NULL;
+    link->arena_bytes = 0;
+}

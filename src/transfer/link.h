@@ -1,0 +1,29 @@
+/* A device with all that it takes to feed it: copy threads, both channels, and working memory. */
+#ifndef HOIST_TRANSFER_LINK_H
+#define HOIST_TRANSFER_LINK_H
+
+#include "transfer/channel.h"
+
+struct link {
+    struct device *device;
+    struct copiers *copiers;
+    struct channel up, down;
+    char *arena; /* device memory, kept from call to call */
+    size_t arena_bytes;
+};
+
+/* Takes over the device, and closes it on failure. */
+hoist_status link_open(struct device *device, int copier_count, size_t chunk_bytes,
+                       struct link **link);
+void link_close(struct link *link);
+
+/* The rest is called inside the back end's enter and leave. */
+
+/* How large the arena could be made, leaving some room to the vendor's libraries. */
+hoist_status link_arena_limit(struct link *link, size_t *bytes);
+
+/* Does not keep the contents. */
+hoist_status link_grow_arena(struct link *link, size_t bytes);
+void link_release_arena(struct link *link);
+
+#endif

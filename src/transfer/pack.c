@@ -1,0 +1,83 @@
+#include "transfer/pack.h"
+
+#include <string.h>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+enum { CACHE_LINE = 64, PAGE = 4096 };
+
+int64_t packed_ld(int64_t rows, int64_t element_size) {
+    /* The fastest kernels need aligned columns, but padding short ones would swell the traffic. */
+    return rows < 64 ? rows : round_up(rows, 32 / element_size);
+}
+
+/* The processor's own prefetcher stops at each page, and cannot foresee the next column. */
+static void prefetch_start(const char *from, int64_t bytes) {
+    for (int64_t at = 0; at < smaller(bytes, PAGE); at += CACHE_LINE)
+        __builtin_prefetch(from + at, 0, 2);
+}
+
+/* Ordinary stores would first read each line of the result that they are about to replace. */
+static void copy_past_cache(char *to, const char *from, int64_t bytes) {
+    int64_t done = 0;
+#if defined(__SSE2__)
+    if (bytes >= 512) {
+        done = (int64_t)(-(uintptr_t)to % CACHE_LINE);
+        memcpy(to, from, (size_t)done);
+        for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
+            __builtin_prefetch(from + done + PAGE, 0, 2);
+            for (int64_t at = done; at < done + CACHE_LINE; at += 16)
+                _mm_stream_si128((__m128i *)(to + at),
+                                 _mm_loadu_si128((const __m128i *)(from + at)));
+        }
+    }
+#endif
+    memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+static bool is_contiguous(const struct region *region) {
+    return region->part == PART_ALL && region->ld == region->rows &&
+           region->ld == packed_ld(region->rows, region->element_size);
+}
+
+void pack(const struct region *region, struct range columns, char *packed) {
+    int64_t size = region->element_size;
+    int64_t stride = region->ld * size;
+    int64_t packed_stride = packed_column_bytes(region);
+    if (is_contiguous(region)) {
+        memcpy(packed, region->data + columns.first * stride, (size_t)(columns.count * stride));
+        return;
+    }
+    for (int64_t column = columns.first; column < range_end(columns); column++) {
+        struct range rows = region_rows(region, column);
+        const char *from = region->data + column * stride + rows.first * size;
+        if (column + 1 < range_end(columns))
+            prefetch_start(from + stride, rows.count * size);
+        if (region->part != PART_ALL)
+            memset(packed, 0, (size_t)packed_stride);
+        memcpy(packed + rows.first * size, from, (size_t)(rows.count * size));
+        if (region->diagonal == DIAGONAL_REAL)
+            memset(packed + column * size + size / 2, 0, (size_t)size / 2);
+        packed += packed_stride;
+    }
+}
+
+void unpack(const struct region *region, struct range columns, const char *packed) {
+    int64_t size = region->element_size;
+    int64_t stride = region->ld * size;
+    if (is_contiguous(region)) {
+        copy_past_cache(region->data + columns.first * stride, packed, columns.count * stride);
+    } else {
+        for (int64_t column = columns.first; column < range_end(columns); column++) {
+            struct range rows = region_rows(region, column);
+            copy_past_cache(region->data + column * stride + rows.first * size,
+                            packed + rows.first * size, rows.count * size);
+            packed += packed_column_bytes(region);
+        }
+    }
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
