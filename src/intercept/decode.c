@@ -1,0 +1,88 @@
+#include "intercept/decode.h"
+
+#include <string.h>
+
+static const char INVALID_FLAG = '?';
+
+static char read_flag(const struct raw_arguments *raw, const void *flag, int first,
+                      const char *letters) {
+    if (!flag)
+        return '\0';
+    if (!raw->order) {
+        char letter = *(const char *)flag;
+        return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+    }
+    size_t index = (size_t)(*(const int *)flag) - (size_t)first;
+    return (char)(index < strlen(letters) ? letters[index] : INVALID_FLAG);
+}
+
+static int64_t read_integer(const void *integer, int bits) {
+    int32_t narrow = 0;
+    int64_t wide = 0;
+    if (integer && bits == 32)
+        memcpy(&narrow, integer, sizeof narrow);
+    else if (integer)
+        memcpy(&wide, integer, sizeof wide);
+    return narrow + wide;
+}
+
+static struct scalar read_scalar(const void *scalar, enum element_type type, bool real_only) {
+    bool has_imaginary = is_complex(type) && !real_only;
+    const double *doubles = scalar;
+    const float *singles = scalar;
+    if (!scalar)
+        return (struct scalar){0, 0};
+    if (is_double(type))
+        return (struct scalar){doubles[0], has_imaginary ? doubles[1] : 0};
+    return (struct scalar){singles[0], has_imaginary ? singles[1] : 0};
+}
+
+static char exchanged(char flag, char one, char other) {
+    if (flag == one)
+        return other;
+    return (char)(flag == other ? one : flag);
+}
+
+/* A row-major matrix is its own transpose in column-major order, so transpose the equation. */
+static void transpose(struct level3_call *call) {
+    struct level3_call given = *call;
+    call->uplo = exchanged(given.uplo, 'L', 'U');
+    call->side = exchanged(given.side, 'L', 'R');
+    call->m = given.n;
+    call->n = given.m;
+    if (call->operation == OP_GEMM) {
+        call->trans_a = given.trans_b;
+        call->trans_b = given.trans_a;
+        call->matrices[OPERAND_A] = given.matrices[OPERAND_B];
+        call->matrices[OPERAND_B] = given.matrices[OPERAND_A];
+    }
+    if (is_rank_update(call->operation))
+        call->trans_a = exchanged(given.trans_a, 'N', mirror_flag(call->operation));
+    if (call->operation == OP_HER2K)
+        call->alpha.imaginary = -given.alpha.imaginary;
+}
+
+struct level3_call decode(enum routine routine, const struct raw_arguments *raw, int integer_bits) {
+    struct level3_call call = level3_blank(routine);
+    call.trans_a = read_flag(raw, raw->trans_a, CBLAS_FIRST_TRANS, "NTC");
+    call.trans_b = read_flag(raw, raw->trans_b, CBLAS_FIRST_TRANS, "NTC");
+    call.side = read_flag(raw, raw->side, CBLAS_FIRST_SIDE, "LR");
+    call.uplo = read_flag(raw, raw->uplo, CBLAS_FIRST_UPLO, "UL");
+    call.diag = read_flag(raw, raw->diag, CBLAS_FIRST_DIAG, "NU");
+    call.m = read_integer(raw->m, integer_bits);
+    call.n = read_integer(raw->n, integer_bits);
+    call.k = read_integer(raw->k, integer_bits);
+    call.alpha = read_scalar(raw->alpha, call.type, call.operation == OP_HERK);
+    call.beta =
+        read_scalar(raw->beta, call.type, call.operation == OP_HERK || call.operation == OP_HER2K);
+    call.matrices[OPERAND_A] = (struct matrix){raw->a, read_integer(raw->lda, integer_bits)};
+    call.matrices[OPERAND_B] = (struct matrix){raw->b, read_integer(raw->ldb, integer_bits)};
+    call.matrices[OPERAND_C] = (struct matrix){raw->c, read_integer(raw->ldc, integer_bits)};
+    level3_complete(&call);
+
+    if (raw->order && *raw->order == CBLAS_ROW_MAJOR)
+        transpose(&call);
+    else if (raw->order && *raw->order != CBLAS_COLUMN_MAJOR)
+        call.trans_a = call.uplo = INVALID_FLAG;
+    return call;
+}

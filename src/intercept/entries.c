@@ -1,0 +1,53 @@
+/* The entry points. Each slot has one for every routine, which only adds the slot to the arguments
+ * and passes them to the routine's door. */
+#include <stdatomic.h>
+
+#include "intercept/process.h"
+#include "intercept/visit.h"
+#include "offload/cost.h"
+
+/* An upper bound on m, n and k. The low halves of the sizes will do: a huge call that is taken
+ * for a small one is still right. */
+#define GEMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(k)
+#define SYMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(m) | SIZE(n)
+#define SYRK_WORK(SIZE) SIZE(n), SIZE(n), SIZE(k)
+#define SYR2K_WORK SYRK_WORK
+#define TRMM_WORK SYMM_WORK
+#define TRSM_WORK SYMM_WORK
+#define FORTRAN_SIZE(name) (*(const int32_t *)(name))
+#define CBLAS_SIZE(name) ((int32_t)(name))
+
+#define FIELD_AS_GIVEN(name) , .name = (name)
+#define FIELD_BY_ADDRESS(name) , .name = &(name)
+#define FIELD_float FIELD_BY_ADDRESS
+#define FIELD_double FIELD_BY_ADDRESS
+#define FIELD_by_address FIELD_AS_GIVEN
+#define FORTRAN_FIELDS(list, alpha_type, beta_type) .order = NULL ALL_OF(list, FIELD_AS_GIVEN)
+#define CBLAS_FIELDS(list, alpha_type, beta_type)                                       \
+    .order = &order list##_LIST(FIELD_BY_ADDRESS, FIELD_BY_ADDRESS, FIELD_##alpha_type, \
+                                FIELD_##beta_type, FIELD_AS_GIVEN)
+
+#define ENTRY(number, name, list, alpha_type, beta_type, I)                               \
+    EXPORTED I##_##name ENTRY_NAME(I, name, number);                                      \
+    void ENTRY_NAME(I, name, number)(I##_PARAMETERS(list, alpha_type, beta_type)) {       \
+        door_##I##_##name(&hoist_registry.slots[INTERFACE_##I][number], I##_NAMES(list)); \
+    }
+
+#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I)                      \
+    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type));                        \
+    __attribute__((noinline)) static void door_##I##_##name(                                     \
+        struct blas_slot *slot, I##_PARAMETERS(list, alpha_type, beta_type)) {                   \
+        struct visit visit;                                                                      \
+        bool visited = !is_small_work(                                                           \
+            list##_WORK(I##_SIZE), atomic_load_explicit(&unvisited_work, memory_order_relaxed)); \
+        if (!visited ||                                                                          \
+            !visit_begin(&visit, slot, ROUTINE_##name,                                           \
+                         &(struct raw_arguments){I##_FIELDS(list, alpha_type, beta_type)}))      \
+            ((I##_##name *)slot->blas.routines[ROUTINE_##name])(I##_NAMES(list));                \
+        if (visited)                                                                             \
+            visit_end(&visit);                                                                   \
+    }                                                                                            \
+    EACH_SLOT(ENTRY, name, list, alpha_type, beta_type, I)
+
+LEVEL3_ROUTINES(DOOR, FORTRAN)
+LEVEL3_ROUTINES(DOOR, CBLAS)

@@ -1,0 +1,16 @@
+/* Hoist's part in the life of a process: reading the options, forking, and reporting at the end. */
+#ifndef HOIST_INTERCEPT_PROCESS_H
+#define HOIST_INTERCEPT_PROCESS_H
+
+#include "base/options.h"
+
+/* Calls with m n k below this go straight to their library. It is 0 if all must be looked at. */
+extern __attribute__((visibility("hidden"))) _Atomic uint64_t unvisited_work;
+
+const struct options *process_options(void);
+
+static inline bool is_counting(const struct options *options) {
+    return options->summary || options->report[0];
+}
+
+#endif
