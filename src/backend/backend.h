@@ -49,6 +49,7 @@ struct backend {
 
     /* Loads what it can, and returns the number of libraries described. */
     int (*survey)(struct library_info libraries[MAX_LIBRARIES]);
+    /* Must have succeeded before a device is described or opened. */
     hoist_status (*count_devices)(int *count);
     hoist_status (*describe)(int index, struct device_info *info);
     hoist_status (*open)(int index, struct device **device);

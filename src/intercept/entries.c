@@ -1,5 +1,5 @@
-/* The entry points. Each slot has one for every routine, which only adds the slot to the arguments
- * and passes them to the routine's door. */
+/* The entry points. Each slot has one for every routine. It jumps straight to the library with a
+ * small call, and takes any other to the routine's door, which gathers the arguments. */
 #include <stdatomic.h>
 
 #include "intercept/process.h"
@@ -27,26 +27,32 @@
     .order = &order list##_LIST(FIELD_BY_ADDRESS, FIELD_BY_ADDRESS, FIELD_##alpha_type, \
                                 FIELD_##beta_type, FIELD_AS_GIVEN)
 
-#define ENTRY(number, name, list, alpha_type, beta_type, I)                               \
-    EXPORTED I##_##name ENTRY_NAME(I, name, number);                                      \
-    void ENTRY_NAME(I, name, number)(I##_PARAMETERS(list, alpha_type, beta_type)) {       \
-        door_##I##_##name(&hoist_registry.slots[INTERFACE_##I][number], I##_NAMES(list)); \
+#define SLOT(I, number) (&hoist_registry.slots[INTERFACE_##I][number])
+#define ORIGINAL(I, name, slot) ((I##_##name *)(slot)->blas.routines[ROUTINE_##name])
+
+static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
+    return is_small_work(m, n, k, atomic_load_explicit(&unvisited_work, memory_order_relaxed));
+}
+
+#define ENTRY(number, name, list, alpha_type, beta_type, I) \
+    EXPORTED I##_##name ENTRY_NAME(I, name, number); \
+    void ENTRY_NAME(I, name, number)(I##_PARAMETERS(list, alpha_type, beta_type)) { \
+        if (goes_unvisited(list##_WORK(I##_SIZE))) \
+            ORIGINAL(I, name, SLOT(I, number))(I##_NAMES(list)); \
+        else \
+            door_##I##_##name(I##_NAMES(list), SLOT(I, number)); \
     }
 
-#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I)                      \
-    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type));                        \
-    __attribute__((noinline)) static void door_##I##_##name(                                     \
-        struct blas_slot *slot, I##_PARAMETERS(list, alpha_type, beta_type)) {                   \
-        struct visit visit;                                                                      \
-        bool visited = !is_small_work(                                                           \
-            list##_WORK(I##_SIZE), atomic_load_explicit(&unvisited_work, memory_order_relaxed)); \
-        if (!visited ||                                                                          \
-            !visit_begin(&visit, slot, ROUTINE_##name,                                           \
-                         &(struct raw_arguments){I##_FIELDS(list, alpha_type, beta_type)}))      \
-            ((I##_##name *)slot->blas.routines[ROUTINE_##name])(I##_NAMES(list));                \
-        if (visited)                                                                             \
-            visit_end(&visit);                                                                   \
-    }                                                                                            \
+#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I) \
+    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type)); \
+    __attribute__((noinline)) static void door_##I##_##name( \
+        I##_PARAMETERS(list, alpha_type, beta_type), struct blas_slot *slot) { \
+        struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)}; \
+        struct visit visit; \
+        if (!visit_begin(&visit, slot, ROUTINE_##name, &raw)) \
+            ORIGINAL(I, name, slot)(I##_NAMES(list)); \
+        visit_end(&visit); \
+    } \
     EACH_SLOT(ENTRY, name, list, alpha_type, beta_type, I)
 
 LEVEL3_ROUTINES(DOOR, FORTRAN)

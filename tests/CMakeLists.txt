@@ -1,0 +1,50 @@
+find_path(CMOCKA_INCLUDE cmocka.h REQUIRED)
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_path(CUDA_INCLUDE cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+find_program(HOIST_PYTHON python3 REQUIRED)
+set(HOIST_REFERENCE_BLAS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
+    CACHE PATH "The folder with netlib's libblas.so.3 and its testers")
+include_directories(. ${CMOCKA_INCLUDE})
+
+add_library(support STATIC support/problem.c support/check.c)
+target_link_libraries(support PUBLIC engine)
+target_compile_options(support PRIVATE -O2 $<$<C_COMPILER_ID:GNU>:-fcx-limited-range>)
+
+set(fake_cuda ${CMAKE_CURRENT_BINARY_DIR}/fake_cuda)
+function(add_fake name soname)
+  add_library(${name} SHARED ${ARGN})
+  target_link_libraries(${name} PRIVATE engine)
+  set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${soname}
+                        LIBRARY_OUTPUT_DIRECTORY ${fake_cuda} SKIP_BUILD_RPATH ON)
+endfunction()
+add_fake(fake_driver libcuda.so.1 backend/fake_driver.c)
+add_fake(fake_cublas libcublas.so.13 backend/fake_cublas.c)
+target_link_libraries(fake_cublas PRIVATE fake_driver)
+
+foreach(source base/test_base.c offload/test_cost.c offload/test_differential.c offload/test_recovery.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support ${CMOCKA_LIBRARY})
+endforeach()
+target_link_libraries(test_recovery PRIVATE fake_driver)
+
+add_test(base test_base)
+add_test(cost test_cost)
+add_test(recovery test_recovery)
+add_test(differential-host test_differential host)
+add_test(differential-fake-cuda test_differential cuda)
+add_test(differential-cuda test_differential cuda)
+# The reference library, because tuned ones read past the end of a matrix or into a NaN beside it.
+set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
+set_tests_properties(recovery differential-fake-cuda PROPERTIES
+                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS};CONDA_PREFIX=;VIRTUAL_ENV=")
+set_tests_properties(differential-cuda PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT HOIST_TEST_SIZE=3000)
+
+if(CUDA_INCLUDE)
+  add_test(cuda-declarations ${CMAKE_C_COMPILER} -fsyntax-only -isystem ${CUDA_INCLUDE}
+           -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
+           ${CMAKE_CURRENT_SOURCE_DIR}/backend/declarations.c)
+else()
+  add_test(cuda-declarations sh -c "echo 'skipped: no CUDA toolkit' && exit 77")
+  set_tests_properties(cuda-declarations PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,32 @@
+/* Compiles only if Hoist's own declarations of CUDA agree with the toolkit's headers. */
+#include <cublas_v2.h>
+#include <cuda.h>
+
+#define VENDOR_ENUM(name) name
+#include "backend/cuda/cublas.h"
+
+#define SAME_VALUE(name, vendor_name, value) _Static_assert((int)(name) == (int)(vendor_name), #name);
+DRIVER_CONSTANTS(SAME_VALUE)
+CUBLAS_CONSTANTS(SAME_VALUE)
+
+#define SAME_TYPE(result, symbol, ...) \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(symbol), result(__VA_ARGS__)), #symbol);
+#define DRIVER_FUNCTION(...) SAME_TYPE(CUresult, __VA_ARGS__)
+#define CUBLAS_FUNCTION(...) SAME_TYPE(cublasStatus_t, __VA_ARGS__)
+DRIVER_FUNCTIONS(DRIVER_FUNCTION)
+CUBLAS_FUNCTIONS(CUBLAS_FUNCTION)
+SAME_TYPE(const char *, cublasGetStatusString, cublasStatus_t)
+
+#define ELEMENT_TYPE_S float
+#define ELEMENT_TYPE_D double
+#define ELEMENT_TYPE_C cuComplex
+#define ELEMENT_TYPE_Z cuDoubleComplex
+#define SCALAR_float(element) float
+#define SCALAR_double(element) double
+#define SCALAR_by_address(element) element
+#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...) \
+    CUBLAS_FUNCTION(cublas##vendor##_v2, CUBLAS_##list(ELEMENT_##type, SCALAR_##alpha_type(ELEMENT_##type), SCALAR_##beta_type(ELEMENT_##type)))
+LEVEL3_ROUTINES(ROUTINE, )
+
+/* Hoist passes every enum as an int. */
+_Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(cublasOperation_t) == sizeof(int), "enums");

@@ -1,0 +1,109 @@
+/* A stand-in for cuBLAS: it queues each call in the fake driver, to be run by the host back end. */
+#include <stdlib.h>
+
+#include "backend/backend.h"
+#include "backend/cuda/cublas.h"
+#include "backend/fake_cuda.h"
+#include "base/blas_abi.h"
+
+#define DECLARE(symbol, ...) EXPORTED int symbol(__VA_ARGS__);
+CUBLAS_FUNCTIONS(DECLARE)
+EXPORTED const char *cublasGetStatusString(int status);
+
+enum { EXECUTION_FAILED = 13 };
+
+struct cublasContext {
+    cuda_stream stream;
+};
+
+static struct device *host;
+
+int cublasCreate_v2(cublas_handle *handle) {
+    if (fake_cuda_begin_call() || (!host && host_backend.open(0, &host) != HOIST_OK))
+        return BLAS_ALLOC_FAILED;
+    *handle = calloc(1, sizeof **handle);
+    return 0;
+}
+
+int cublasDestroy_v2(cublas_handle handle) {
+    free(handle);
+    return 0;
+}
+
+int cublasSetStream_v2(cublas_handle handle, cuda_stream stream) {
+    handle->stream = stream;
+    return fake_cuda_begin_call() ? EXECUTION_FAILED : 0;
+}
+
+int cublasSetMathMode(cublas_handle handle, int mode) {
+    (void)handle, (void)mode;
+    return fake_cuda_begin_call() ? EXECUTION_FAILED : 0;
+}
+
+int cublasGetProperty(int property, int *value) {
+    *value = property == PROPERTY_MAJOR ? 99 : property;
+    return 0;
+}
+
+const char *cublasGetStatusString(int status) {
+    (void)status;
+    return "injected failure";
+}
+
+struct arguments {
+    int trans_a, trans_b, side, uplo, diag, m, n, k, lda, ldb, ldc;
+    const void *alpha, *beta;
+    void *a, *b, *c;
+};
+
+static void run_call(const void *call) {
+    host_backend.level3(host, 0, call);
+}
+
+static struct scalar scalar_at(const void *address, enum element_type type, bool is_real) {
+    double parts[2] = {0, 0};
+    for (int i = 0; address && i < (is_real ? 1 : 2); i++)
+        parts[i] = is_double(type) ? ((const double *)address)[i] : ((const float *)address)[i];
+    return (struct scalar){parts[0], parts[1]};
+}
+
+static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, bool real_beta,
+                   struct arguments given) {
+    struct level3_call call = level3_blank(routine);
+    call.trans_a = "NTC"[given.trans_a];
+    call.trans_b = "NTC"[given.trans_b];
+    call.side = "LR"[given.side];
+    call.uplo = "LU"[given.uplo];
+    call.diag = "NU"[given.diag];
+    call.m = given.m;
+    call.n = given.n;
+    call.k = given.k;
+    call.alpha = scalar_at(given.alpha, call.type, real_alpha);
+    call.beta = scalar_at(given.beta, call.type, real_beta);
+    call.matrices[OPERAND_A] = (struct matrix){given.a, given.lda};
+    call.matrices[OPERAND_B] = (struct matrix){given.b, given.ldb};
+    level3_complete(&call);
+    if (given.c)
+        call.matrices[OPERAND_C] = (struct matrix){given.c, given.ldc};
+    if (!level3_is_valid(&call))
+        abort();
+    return fake_cuda_enqueue(handle->stream, run_call, &call, sizeof call) ? EXECUTION_FAILED : 0;
+}
+
+/* cuBLAS keeps BLAS's order of arguments, and gives trmm an output of its own. */
+#define OUTPUT_OF(list, I, M) list##_OUTPUT(I, M)
+#define GEMM_OUTPUT(I, M)
+#define SYMM_OUTPUT(I, M)
+#define SYRK_OUTPUT(I, M)
+#define SYR2K_OUTPUT(I, M)
+#define TRSM_OUTPUT(I, M)
+#define TRMM_OUTPUT(I, M) M(c) I(ldc)
+#define FIELD(name) .name = (name),
+#define IS_REAL(type) _Generic((type)0, by_address : false, default : true)
+
+#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...) \
+    EXPORTED int cublas##vendor##_v2(cublas_handle handle list##_LIST(AS_ENUM, AS_ENUM, AS_by_address, AS_by_address, AS_POINTER) OUTPUT_OF(list, AS_ENUM, AS_POINTER)) { \
+        return enqueue(handle, ROUTINE_##name, IS_REAL(alpha_type), IS_REAL(beta_type), \
+                       (struct arguments){ALL_OF(list, FIELD) OUTPUT_OF(list, FIELD, FIELD)}); \
+    }
+LEVEL3_ROUTINES(ROUTINE, )

@@ -1,0 +1,21 @@
+/* A stand-in for the CUDA driver, so that the CUDA back end runs without a GPU. Streams run late
+ * and in random order, which shows up any missing wait. Misuse aborts. */
+#ifndef HOIST_TESTS_FAKE_CUDA_H
+#define HOIST_TESTS_FAKE_CUDA_H
+
+#include <stdbool.h>
+
+#include "backend/cuda/driver.h"
+
+/* Makes the nth call from now fail, and with `sticky` all later ones too. 0 ends the failures. */
+EXPORTED void fake_cuda_fail_at(long nth, bool sticky);
+EXPORTED bool fake_cuda_has_failed(void);
+EXPORTED size_t fake_cuda_bytes_allocated(void);
+EXPORTED size_t fake_cuda_bytes_pinned(void);
+EXPORTED int fake_cuda_context_depth(void);
+
+/* For the fake cuBLAS. `data` is copied. */
+EXPORTED int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data, size_t size);
+EXPORTED int fake_cuda_begin_call(void);
+
+#endif
