@@ -57,7 +57,9 @@ def routines(peers: Peers) -> None:
 
 def shapes(peers: Peers) -> None:
     calls = {
-        "dgemm 5001 x 4999 x 5003, TN, padded, beta 1": Call("dgemm", 5001, 4999, 5003, "TNLLN", 7, 1),
+        "dgemm 5001 x 4999 x 5003, TN, padded, beta 1": Call(
+            "dgemm", 5001, 4999, 5003, "TNLLN", 7, 1
+        ),
         "sgemm 200000 x 512 x 512": Call("sgemm", 200_000, 512, 512),
         "dgemm 600 x 600 x 200000, TN": Call("dgemm", 600, 600, 200_000, "TNLLN"),
         "zgemm 9000 x 9000 x 300, NC, beta 1": Call("zgemm", 9000, 9000, 300, "NCLLN", 0, 1),
@@ -99,13 +101,29 @@ def overhead(peers: Peers) -> None:
     print_header("", "alone", "with Hoist")
     call_times = peers.plain(tiny)[0], peers.hoist(tiny)[0]
     print_row("a 4 x 4 dgemm, ns", *(f"{1e9 * seconds:.1f}" for seconds in call_times))
-    for name, command in {"true": ["true"], "python -c pass": [sys.executable, "-c", "pass"]}.items():
-        pairs = [(run_time(command), run_time([peers.launcher, "run", *command])) for _ in range(100)]
-        print_row(f"`{name}`, ms", *(f"{1e3 * statistics.median(t):.2f}" for t in zip(*pairs, strict=True)))
+    for name, command in {
+        "true": ["true"],
+        "python -c pass": [sys.executable, "-c", "pass"],
+    }.items():
+        pairs = [
+            (run_time(command), run_time([peers.launcher, "run", *command])) for _ in range(100)
+        ]
+        print_row(
+            f"`{name}`, ms",
+            *(f"{1e3 * statistics.median(t):.2f}" for t in zip(*pairs, strict=True)),
+        )
 
 
 def main() -> None:
-    sections: list[Callable[[Peers], None]] = [gemm, routines, shapes, streaming, numpy, sweep, overhead]
+    sections: list[Callable[[Peers], None]] = [
+        gemm,
+        routines,
+        shapes,
+        streaming,
+        numpy,
+        sweep,
+        overhead,
+    ]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(by_name)} (default: all)")
@@ -114,7 +132,10 @@ def main() -> None:
         parser.error(f"unknown section: {', '.join(sorted(unknown))}")
 
     build = HERE.parent / "build-bench"
-    for step in (["-S", str(HERE.parent), "-B", str(build), "-DHOIST_BENCH=ON"], ["--build", str(build), "-j"]):
+    for step in (
+        ["-S", str(HERE.parent), "-B", str(build), "-DHOIST_BENCH=ON"],
+        ["--build", str(build), "-j"],
+    ):
         subprocess.run(["cmake", *step], stdout=subprocess.DEVNULL, check=True)
     for name in names:
         print(f"\n## {name}\n", flush=True)

@@ -1,7 +1,6 @@
 find_path(CMOCKA_INCLUDE cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_path(CUDA_INCLUDE cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
-find_program(HOIST_PYTHON python3 REQUIRED)
 set(HOIST_REFERENCE_BLAS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
     CACHE PATH "The folder with netlib's libblas.so.3 and its testers")
 include_directories(. ${CMOCKA_INCLUDE})
@@ -27,6 +26,11 @@ foreach(source base/test_base.c offload/test_cost.c offload/test_differential.c 
   target_link_libraries(${name} PRIVATE support ${CMOCKA_LIBRARY})
 endforeach()
 target_link_libraries(test_recovery PRIVATE fake_driver)
+
+# Run by the pytest tests, under `hoist run`.
+add_executable(scenarios intercept/scenarios.c)
+target_link_libraries(scenarios PRIVATE support)
+set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON)
 
 add_test(base test_base)
 add_test(cost test_cost)

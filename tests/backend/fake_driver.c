@@ -258,7 +258,7 @@ int cuMemFree_v2(cuda_address address) {
 int cuMemHostRegister_v2(void *host, size_t bytes, unsigned flags) {
     (void)flags;
     BEGIN(fake_cuda_begin_call());
-    set_span(pins, NULL, host, bytes);
+    set_span(pins, NULL, memset(host, 0xff, bytes), bytes);
     return 0;
 }
 

@@ -1,0 +1,48 @@
+"""Netlib's own level-3 testers, with their error exits. They exit with 0 even when they fail."""
+
+import re
+
+import pytest
+from conftest import SYSTEM_LIBRARIES, installed
+
+OPERATIONS = ["gemm", "symm", "syrk", "syr2k", "trmm", "trsm"]
+HERMITIAN = ["hemm", "herk", "her2k"]
+
+
+def run_tester(hoist, folder, precision, interface):
+    program, settings = {
+        "fortran": (f"xblat3{precision}", f"{precision}blat3.in"),
+        "cblas": (f"x{precision}cblat3", f"{precision}in3"),
+    }[interface]
+    hoist.add_libraries(folder)
+    text, changes = re.subn(r"(?m)^0 1 2 3 5 9 ", "0 1 2 9 17 37 ", (folder / settings).read_text())
+    text, more = re.subn(r"(?m)^1 2 3 5 7 9 ", "0 1 2 9 17 37 ", text)
+    assert changes + more == 1
+    result = hoist.run("--memory-limit", "32K", folder / program, stdin=text)
+    output = result.stdout
+    if interface == "fortran":
+        output += (hoist.folder / f"{precision}blat3.out").read_text()
+
+    names = [precision + op for op in OPERATIONS + (HERMITIAN if precision in "cz" else [])]
+    assert not re.search(r"FAIL|FATAL|ABANDONED|SUSPECT|\*{5}", output, re.IGNORECASE), output
+    assert output.count("PASSED THE TESTS OF ERROR-EXITS") == len(names)
+    orders = 2 if interface == "cblas" else 1
+    assert len(re.findall("PASSED THE .*COMPUTATIONAL TESTS", output)) == orders * len(names)
+    assert result.stderr == ""
+    for name in names:
+        counts = result.routine(name)
+        assert counts["offloaded"] >= 600 * orders
+        assert set(counts["stayed"]) == {"invalid", "trivial"}
+
+
+@pytest.mark.parametrize("interface", ["fortran", "cblas"])
+@pytest.mark.parametrize("precision", "sdcz")
+def test_testers_pass_with_every_call_offloaded(offloading, reference_blas, precision, interface):
+    run_tester(offloading, reference_blas, precision, interface)
+
+
+@pytest.mark.parametrize("interface", ["fortran", "cblas"])
+@pytest.mark.parametrize("precision", "sz")
+def test_testers_pass_with_64_bit_integers(offloading, precision, interface):
+    folder = installed(SYSTEM_LIBRARIES / "blas64/xblat3s").parent
+    run_tester(offloading, folder, precision, interface)
