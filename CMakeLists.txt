@@ -31,7 +31,9 @@ add_library(engine STATIC ${engine_sources})
 target_link_libraries(engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(engine INTERFACE LINKER:--as-needed)
 if(HOIST_SANITIZE)
-  target_compile_options(engine PUBLIC -fsanitize=${HOIST_SANITIZE} -fno-sanitize-recover=all -g)
+  # GCC mistakes UBSan's own checks for null arguments to snprintf.
+  target_compile_options(engine PUBLIC -fsanitize=${HOIST_SANITIZE} -fno-sanitize-recover=all -g
+                         -Wno-format-truncation -Wno-format-overflow)
   target_link_options(engine INTERFACE -fsanitize=${HOIST_SANITIZE})
 endif()
 

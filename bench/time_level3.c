@@ -53,8 +53,16 @@ static double time_after_cpu_call(struct job *job) {
     enum { ORDER = 200 };
     static double input[ORDER * ORDER];
     static double output[ORDER * ORDER];
-    struct level3_call call = {OP_GEMM, TYPE_D, 'N', 'N', .m = ORDER, .n = ORDER, .k = ORDER, .alpha = {1, 0},
-                               .matrices = {{(char *)input, ORDER}, {(char *)input, ORDER}, {(char *)output, ORDER}}};
+    struct level3_call call = {
+        OP_GEMM,
+        TYPE_D,
+        'N',
+        'N',
+        .m = ORDER,
+        .n = ORDER,
+        .k = ORDER,
+        .alpha = {1, 0},
+        .matrices = {{(char *)input, ORDER}, {(char *)input, ORDER}, {(char *)output, ORDER}}};
     cpu_blas_level3(&blas, &call);
     return time_blas(job);
 }
@@ -63,7 +71,8 @@ static double time_cublas(struct job *job, bool with_copies) {
     const struct backend *cuda = card->backend;
     struct problem *problem = &job->problem;
     struct level3_call call = problem->call;
-    const struct stored_matrix *host[] = {&problem->a, call.operation == OP_TRMM ? &problem->c : &problem->b, &problem->c};
+    const struct stored_matrix *host[] = {
+        &problem->a, call.operation == OP_TRMM ? &problem->c : &problem->b, &problem->c};
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
         must(cuda->allocate(card, host[operand]->bytes + 1, &call.matrices[operand].data));
     bool sends_c = level3_reads_output(&call) || problem->c.uplo || problem->c.ld > problem->c.rows;
@@ -71,7 +80,8 @@ static double time_cublas(struct job *job, bool with_copies) {
     double start = now();
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
         if (host[operand]->data && (operand != OPERAND_C || sends_c))
-            must(cuda->upload(card, call.matrices[operand].data, host[operand]->data, host[operand]->bytes));
+            must(cuda->upload(card, call.matrices[operand].data, host[operand]->data,
+                              host[operand]->bytes));
     must(cuda->drain(card));
     double launched = now();
     must(cuda->level3(card, 0, &call));
@@ -104,8 +114,10 @@ static struct job parse_job(char *line) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         numbers[i] = strtol(line, &line, 10);
     struct level3_call kind = level3_blank(routine);
-    struct level3_call call = {kind.operation, kind.type, flags[0], flags[1], flags[2], flags[3], flags[4],
-                               numbers[0], numbers[1], numbers[2], .alpha = {1, 0}, .beta = {(double)numbers[4], 0}};
+    struct level3_call call = {kind.operation, kind.type,       flags[0],
+                               flags[1],       flags[2],        flags[3],
+                               flags[4],       numbers[0],      numbers[1],
+                               numbers[2],     .alpha = {1, 0}, .beta = {(double)numbers[4], 0}};
     level3_complete(&call);
     return (struct job){problem_make(call, numbers[3], false, 1), numbers[5], numbers[6]};
 }

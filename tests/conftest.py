@@ -62,7 +62,7 @@ class Hoist:
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=120,
         )
         lines = report.read_text().splitlines() if report.exists() else []
         return Result(done.returncode, done.stdout, done.stderr, list(map(json.loads, lines)))

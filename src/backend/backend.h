@@ -6,7 +6,8 @@
 #include "base/options.h"
 
 /* Work in one lane runs in order. Lanes run side by side. */
-enum { COMPUTE_LANES = 4, LANE_UPLOAD = COMPUTE_LANES, LANE_DOWNLOAD, LANE_COUNT };
+enum { COMPUTE_LANES = 4 };
+enum { LANE_UPLOAD = COMPUTE_LANES, LANE_DOWNLOAD, LANE_COUNT };
 
 /* A marker is put in a lane, and is reached when the work before it is complete. */
 enum { MARKER_COUNT = 160 };

@@ -34,25 +34,25 @@ static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
     return is_small_work(m, n, k, atomic_load_explicit(&unvisited_work, memory_order_relaxed));
 }
 
-#define ENTRY(number, name, list, alpha_type, beta_type, I) \
-    EXPORTED I##_##name ENTRY_NAME(I, name, number); \
+#define ENTRY(number, name, list, alpha_type, beta_type, I)                         \
+    EXPORTED I##_##name ENTRY_NAME(I, name, number);                                \
     void ENTRY_NAME(I, name, number)(I##_PARAMETERS(list, alpha_type, beta_type)) { \
-        if (goes_unvisited(list##_WORK(I##_SIZE))) \
-            ORIGINAL(I, name, SLOT(I, number))(I##_NAMES(list)); \
-        else \
-            door_##I##_##name(I##_NAMES(list), SLOT(I, number)); \
+        if (goes_unvisited(list##_WORK(I##_SIZE)))                                  \
+            ORIGINAL(I, name, SLOT(I, number))(I##_NAMES(list));                    \
+        else                                                                        \
+            door_##I##_##name(I##_NAMES(list), SLOT(I, number));                    \
     }
 
-#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I) \
-    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type)); \
-    __attribute__((noinline)) static void door_##I##_##name( \
+#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I)    \
+    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type));      \
+    __attribute__((noinline)) static void door_##I##_##name(                   \
         I##_PARAMETERS(list, alpha_type, beta_type), struct blas_slot *slot) { \
-        struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)}; \
-        struct visit visit; \
-        if (!visit_begin(&visit, slot, ROUTINE_##name, &raw)) \
-            ORIGINAL(I, name, slot)(I##_NAMES(list)); \
-        visit_end(&visit); \
-    } \
+        struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)};  \
+        struct visit visit;                                                    \
+        if (!visit_begin(&visit, slot, ROUTINE_##name, &raw))                  \
+            ORIGINAL(I, name, slot)(I##_NAMES(list));                          \
+        visit_end(&visit);                                                     \
+    }                                                                          \
     EACH_SLOT(ENTRY, name, list, alpha_type, beta_type, I)
 
 LEVEL3_ROUTINES(DOOR, FORTRAN)

@@ -11,9 +11,10 @@ static int probe_integer_bits(const struct blas_slot *slot) {
     const float values[] = {1, 2, 1};
     int32_t index = 0;
     if (slot->blas.interface == INTERFACE_CBLAS)
-        index = ((int32_t(*)(int64_t, const float *, int64_t))slot->isamax)(length, values, stride);
+        index =
+            ((int32_t (*)(int64_t, const float *, int64_t))slot->isamax)(length, values, stride);
     else
-        index = ((int32_t(*)(const int64_t *, const float *, const int64_t *))slot->isamax)(
+        index = ((int32_t (*)(const int64_t *, const float *, const int64_t *))slot->isamax)(
             &length, values, &stride);
     return index > 0 ? 32 : 64;
 }

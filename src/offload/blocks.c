@@ -59,7 +59,7 @@ static int rank_update_steps(const struct level3_call *call, struct block block,
         steps[0].call.matrices[OPERAND_B] = b.matrix;
         return 1;
     }
-    char right = left == 'N' ? mirror_flag(call->operation) : 'N';
+    char right = (char)(left == 'N' ? mirror_flag(call->operation) : 'N');
     steps[0] = product_step(call, block, opens, a,
                             factor_at(call, other, right, block.inner, block.columns));
     if (!two_terms)
@@ -77,7 +77,8 @@ static struct factor triangle_factor(const struct level3_call *call, struct rang
     if (is_triangular(call->operation))
         return factor_at(call, OPERAND_A, call->trans_a, rows, columns);
     bool stored = (rows.first > columns.first) == (call->uplo == 'L');
-    return factor_at(call, OPERAND_A, stored ? 'N' : mirror_flag(call->operation), rows, columns);
+    return factor_at(call, OPERAND_A, (char)(stored ? 'N' : mirror_flag(call->operation)), rows,
+                     columns);
 }
 
 static struct block_step sided_step(const struct level3_call *call, struct block block,

@@ -4,12 +4,7 @@
 #include "transfer/pack.h"
 
 enum {
-    /* Below this the card idles between launches; above it the first and last tiles, which nothing
-     * overlaps, cost more than larger products gain. */
-    SMALLEST_SIDE = 512,
-    LARGEST_SIDE = 2048,
-    TILES_PER_SIDE = 8,
-    INPUT_TILE_ELEMENTS = 8 << 20,
+    INPUT_TILE_ELEMENTS = 4 << 20,
     KERNEL_GRANULE = 128,
     /* A narrower window would spend its time waiting for the link. */
     GOOD_WINDOW = 4,
@@ -24,12 +19,17 @@ static int64_t balanced(int64_t length, int64_t most) {
     return smaller(most, round_up(divide_up(length, divide_up(length, most)), KERNEL_GRANULE));
 }
 
-static struct extents preferred_tile(const struct level3_call *call) {
-    int64_t side = SMALLEST_SIDE;
-    double area = (double)call->m * (double)call->n / (TILES_PER_SIDE * TILES_PER_SIDE);
-    while (side < LARGEST_SIDE && area > 2.0 * (double)(side * side))
-        side *= 2;
+/* Nothing overlaps the first tiles and the last, so small ones are best, as long as they keep the
+ * card busy and the plan short. */
+static int64_t preferred_side(const struct level3_call *call) {
+    double area = (double)call->m * (double)call->n;
+    if (area < 6000.0 * 6000.0)
+        return 512;
+    return area < 32000.0 * 32000.0 ? 1024 : 2048;
+}
 
+static struct extents preferred_tile(const struct level3_call *call) {
+    int64_t side = preferred_side(call);
     struct extents tile;
     if (is_sided(call->operation)) {
         /* A's tiles are square, so each step is shallow and must be wide to be worth its launch. */

@@ -11,10 +11,10 @@ enum { CHANNEL_DEPTH = 14, SLICES_PER_CHUNK = 32 };
 /* The two channels use the markers below this. */
 enum { CHANNEL_MARKERS = 2 * CHANNEL_DEPTH };
 
-/* The longest column that fits a chunk of the usual size many times over. */
+/* A column of this length still fits a chunk of the usual size. */
 enum { MAX_TRANSFER_ROWS = 32768 };
 
-#define USUAL_CHUNK_BYTES (4 * MIB)
+#define USUAL_CHUNK_BYTES (2 * MIB)
 
 struct transfer {
     struct region region;

@@ -5,7 +5,8 @@
 #define VENDOR_ENUM(name) name
 #include "backend/cuda/cublas.h"
 
-#define SAME_VALUE(name, vendor_name, value) _Static_assert((int)(name) == (int)(vendor_name), #name);
+#define SAME_VALUE(name, vendor_name, value) \
+    _Static_assert((int)(name) == (int)(vendor_name), #name);
 DRIVER_CONSTANTS(SAME_VALUE)
 CUBLAS_CONSTANTS(SAME_VALUE)
 
@@ -24,9 +25,12 @@ SAME_TYPE(const char *, cublasGetStatusString, cublasStatus_t)
 #define SCALAR_float(element) float
 #define SCALAR_double(element) double
 #define SCALAR_by_address(element) element
-#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...) \
-    CUBLAS_FUNCTION(cublas##vendor##_v2, CUBLAS_##list(ELEMENT_##type, SCALAR_##alpha_type(ELEMENT_##type), SCALAR_##beta_type(ELEMENT_##type)))
+#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...)       \
+    CUBLAS_FUNCTION(cublas##vendor##_v2,                                               \
+                    CUBLAS_##list(ELEMENT_##type, SCALAR_##alpha_type(ELEMENT_##type), \
+                                  SCALAR_##beta_type(ELEMENT_##type)))
 LEVEL3_ROUTINES(ROUTINE, )
 
 /* Hoist passes every enum as an int. */
-_Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(cublasOperation_t) == sizeof(int), "enums");
+_Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(cublasOperation_t) == sizeof(int),
+               "enums");

@@ -99,11 +99,13 @@ static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, 
 #define TRSM_OUTPUT(I, M)
 #define TRMM_OUTPUT(I, M) M(c) I(ldc)
 #define FIELD(name) .name = (name),
-#define IS_REAL(type) _Generic((type)0, by_address : false, default : true)
+#define IS_REAL(type) _Generic((type)0, by_address: false, default: true)
 
-#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...) \
-    EXPORTED int cublas##vendor##_v2(cublas_handle handle list##_LIST(AS_ENUM, AS_ENUM, AS_by_address, AS_by_address, AS_POINTER) OUTPUT_OF(list, AS_ENUM, AS_POINTER)) { \
-        return enqueue(handle, ROUTINE_##name, IS_REAL(alpha_type), IS_REAL(beta_type), \
+#define ROUTINE(name, vendor, operation, type, list, alpha_type, beta_type, ...)               \
+    EXPORTED int cublas##vendor##_v2(                                                          \
+        cublas_handle handle list##_LIST(AS_ENUM, AS_ENUM, AS_by_address, AS_by_address,       \
+                                         AS_POINTER) OUTPUT_OF(list, AS_ENUM, AS_POINTER)) {   \
+        return enqueue(handle, ROUTINE_##name, IS_REAL(alpha_type), IS_REAL(beta_type),        \
                        (struct arguments){ALL_OF(list, FIELD) OUTPUT_OF(list, FIELD, FIELD)}); \
     }
 LEVEL3_ROUTINES(ROUTINE, )

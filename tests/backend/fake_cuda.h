@@ -15,7 +15,8 @@ EXPORTED size_t fake_cuda_bytes_pinned(void);
 EXPORTED int fake_cuda_context_depth(void);
 
 /* For the fake cuBLAS. `data` is copied. */
-EXPORTED int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data, size_t size);
+EXPORTED int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data,
+                               size_t size);
 EXPORTED int fake_cuda_begin_call(void);
 
 #endif

@@ -10,12 +10,13 @@
 DRIVER_FUNCTIONS(DECLARE)
 
 #define REQUIRE(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "fake CUDA: %s needs %s\n", __func__, #condition), abort()))
-#define BEGIN(check) \
-    do { \
+    ((condition) ? (void)0 \
+                 : (fprintf(stderr, "fake CUDA: %s needs %s\n", __func__, #condition), abort()))
+#define BEGIN(check)         \
+    do {                     \
         int begun = (check); \
-        if (begun) \
-            return begun; \
+        if (begun)           \
+            return begun;    \
     } while (0)
 
 enum { LAUNCH_FAILED = 719, MAX_STREAMS = 64, MAX_SPANS = 16 };
@@ -108,7 +109,7 @@ static size_t capacity(void) {
 
 static int may_fail(void) {
     REQUIRE(initialised_by == getpid());
-    bool fails_now = calls_until_failure > 0 && --calls_until_failure == 0;
+    bool fails_now = --calls_until_failure == 0;
     has_failed |= fails_now;
     return fails_now || (has_failed && is_sticky) ? LAUNCH_FAILED : 0;
 }
@@ -118,7 +119,8 @@ int fake_cuda_begin_call(void) {
     return may_fail();
 }
 
-int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data, size_t size) {
+int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data,
+                      size_t size) {
     BEGIN(fake_cuda_begin_call());
     struct work *work = malloc(sizeof *work + size);
     work->run = run;
@@ -269,12 +271,14 @@ int cuMemHostUnregister(void *host) {
 
 int cuMemcpyHtoDAsync_v2(cuda_address to, const void *from, size_t bytes, cuda_stream stream) {
     REQUIRE(is_inside(allocations, (char *)to, bytes) && is_inside(pins, from, bytes));
-    return fake_cuda_enqueue(stream, run_copy, &(struct copy){(void *)to, from, bytes}, sizeof(struct copy));
+    return fake_cuda_enqueue(stream, run_copy, &(struct copy){(void *)to, from, bytes},
+                             sizeof(struct copy));
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t bytes, cuda_stream stream) {
     REQUIRE(is_inside(allocations, (char *)from, bytes) && is_inside(pins, to, bytes));
-    return fake_cuda_enqueue(stream, run_copy, &(struct copy){to, (void *)from, bytes}, sizeof(struct copy));
+    return fake_cuda_enqueue(stream, run_copy, &(struct copy){to, (void *)from, bytes},
+                             sizeof(struct copy));
 }
 
 int cuStreamCreate(cuda_stream *stream, unsigned flags) {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +15,19 @@ static void sizes_take_units_and_fractions(void **state) {
     const struct {
         const char *text;
         size_t bytes; /* 0 if it is to be refused */
-    } cases[] = {{"512M", 512 * MIB}, {"8g", 8192 * MIB}, {"1.5GiB", 1536 * MIB}, {"64KB", 64 * KIB},
-                 {"5000", 5000}, {"1T", MIB * MIB}, {"0", 0}, {"-1G", 0}, {"G", 0}, {"8X", 0},
-                 {"8GG", 0}, {"1,5G", 0}, {"99999999999T", 0}};
+    } cases[] = {{"512M", 512 * MIB},
+                 {"8g", 8192 * MIB},
+                 {"1.5GiB", 1536 * MIB},
+                 {"64KB", 64 * KIB},
+                 {"5000", 5000},
+                 {"1T", MIB * MIB},
+                 {"0", 0},
+                 {"-1G", 0},
+                 {"G", 0},
+                 {"8X", 0},
+                 {"8GG", 0},
+                 {"1,5G", 0},
+                 {"99999999999T", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct options options;
         setenv("HOIST_MEMORY_LIMIT", cases[i].text, 1);
@@ -54,10 +65,9 @@ static void overlap_is_exact_for_blocks_of_one_array(void **state) {
 }
 
 static void write_file(const char *path, const char *content) {
-    FILE *file = fopen(path, "we");
-    assert_non_null(file);
-    fputs(content, file);
-    fclose(file);
+    int file = creat(path, 0666);
+    assert_int_equal(dprintf(file, "%s", content), strlen(content));
+    close(file);
 }
 
 static void the_tightest_cgroup_quota_counts(void **state) {

@@ -71,7 +71,7 @@ def test_status_streams_arguments_and_signals_pass_through(hoist):
     "command",
     [
         ["sh", "-c", "ls / | wc -l"],
-        ["make", "-f", "/dev/null", "--eval=all:;@echo made"],
+        ["make", "-f", "/dev/null", "--eval=all:;@/bin/echo made"],
         [sys.executable, "-c", "print(1)"],
     ],
 )

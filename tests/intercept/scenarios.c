@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -97,17 +98,28 @@ static void threads(void) {
     globfree(&names);
 }
 
-static void fork_during(void) {
-    pthread_detach(start_calling());
-    for (int round = 0; round < 10; round++) {
-        pid_t child = fork();
-        if (child == 0) {
-            multiply();
-            exit(0);
-        }
-        int status = 1;
-        EXPECT(waitpid(child, &status, 0) == child && status == 0);
+/* The parent checks the result: a sanitizer's malloc may be left locked in the child. */
+static void multiply_in_child(void (*end)(int status)) {
+    struct problem problem = problem_of(ROUTINE_dgemm, 140, 1);
+    EXPECT(mmap(first_page(&problem.c), whole_pages(&problem.c), PROT_READ | PROT_WRITE,
+                MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
+    problem_reset(&problem);
+    pid_t child = fork();
+    if (child == 0) {
+        cpu_blas_level3(&blas, &problem.call);
+        end(0);
     }
+    int status = 1;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0 && !problem_check(&problem));
+    problem_free(&problem);
+}
+
+static void fork_after_and_during(void) {
+    multiply();
+    multiply_in_child(exit);
+    pthread_detach(start_calling());
+    for (int round = 1; round < 10; round++)
+        multiply_in_child(_exit);
 }
 
 static void exit_during(void) {
@@ -233,7 +245,7 @@ static void shared_arrays(void) {
 }
 
 static size_t fake_bytes(const char *counter) {
-    return ((size_t(*)(void))dlsym(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), counter))();
+    return ((size_t (*)(void))dlsym(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), counter))();
 }
 
 static void goes_idle(void) {
@@ -254,10 +266,20 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(threads), SCENARIO(fork_during), SCENARIO(exit_during), SCENARIO(cancel_during),
-                     SCENARIO(from_atexit), SCENARIO(only_from_atexit), SCENARIO(bad_argument), SCENARIO(many_calls),
-                     SCENARIO(callers_state), SCENARIO(signals), SCENARIO(nothing_to_multiply), SCENARIO(shared_arrays),
-                     SCENARIO(goes_idle), SCENARIO(multiply)};
+    } scenarios[] = {SCENARIO(threads),
+                     SCENARIO(fork_after_and_during),
+                     SCENARIO(exit_during),
+                     SCENARIO(cancel_during),
+                     SCENARIO(from_atexit),
+                     SCENARIO(only_from_atexit),
+                     SCENARIO(bad_argument),
+                     SCENARIO(many_calls),
+                     SCENARIO(callers_state),
+                     SCENARIO(signals),
+                     SCENARIO(nothing_to_multiply),
+                     SCENARIO(shared_arrays),
+                     SCENARIO(goes_idle),
+                     SCENARIO(multiply)};
     blas = blas_from(dlopen("libblas.so.3", RTLD_NOW));
     for (size_t i = 0; argc == 2 && i < COUNT_OF(scenarios); i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0) {

@@ -25,7 +25,8 @@ OFFLOADED, FORWARDED = "42.0 0", "-1.0 1"
 def toy(compile_c):
     def toy(name, prefix="", suffix="_", bits=32, *flags):
         source = (TESTS / "intercept/toy_blas.c").read_text()
-        settings = f"-DPREFIX={prefix} -DSUFFIX={suffix} -DINTEGER=int{bits}_t -DCBLAS={int('cblas' in prefix)}"
+        settings = f"-DPREFIX={prefix} -DSUFFIX={suffix} -DINTEGER=int{bits}_t"
+        settings += f" -DCBLAS={int('cblas' in prefix)}"
         path = compile_c(name, source, "-shared", "-fPIC", *settings.split(), *flags)
         return f"{path}:{prefix}dgemm{suffix}:{bits}"
 

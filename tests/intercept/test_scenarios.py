@@ -29,7 +29,9 @@ def test_one_core_gets_no_copy_thread(on_host, scenario):
 
 
 def test_fork_during_an_offload(offloading, scenario):
-    *children, parent = (report["routines"][0] for report in scenario("fork_during").reports)
+    *children, parent = (
+        report["routines"][0] for report in scenario("fork_after_and_during").reports
+    )
     assert [child["stayed"] for child in children] == [{"forked": 1}] * 10
     assert parent["offloaded"] >= 2
 

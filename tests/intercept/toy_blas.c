@@ -1,4 +1,5 @@
-/* A BLAS that only counts its calls. The test compiles it with PREFIX, SUFFIX, INTEGER and CBLAS. */
+/* A BLAS that only counts its calls. The test compiles it with PREFIX, SUFFIX, INTEGER and CBLAS.
+ */
 #include <stdint.h>
 
 #include "base/routines.h"
@@ -8,9 +9,9 @@
 
 int toy_calls;
 
-#define ROUTINE(name, ...) \
+#define ROUTINE(name, ...)                   \
     void SPELL(PREFIX, name, SUFFIX)(void) { \
-        toy_calls++; \
+        toy_calls++;                         \
     }
 LEVEL3_ROUTINES(ROUTINE, )
 

@@ -50,8 +50,10 @@ static void a_slow_library_repays_the_start_sooner(void **state) {
     struct tiling tiling;
     assert_true(tiling_choose(&call, INT64_MAX, &tiling));
     double threaded = expected_saving(&SERVER, &(struct cpu_blas){0}, &call, &tiling);
-    double serial = expected_saving(&SERVER, &(struct cpu_blas){.thread_count = one_thread}, &call, &tiling);
-    double reference = expected_saving(&SERVER, &(struct cpu_blas){.is_reference = true}, &call, &tiling);
+    double serial =
+        expected_saving(&SERVER, &(struct cpu_blas){.thread_count = one_thread}, &call, &tiling);
+    double reference =
+        expected_saving(&SERVER, &(struct cpu_blas){.is_reference = true}, &call, &tiling);
     assert_true(threaded > 0 && serial > 10 * threaded && reference > 10 * serial);
 }
 

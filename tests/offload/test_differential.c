@@ -55,7 +55,8 @@ static void ragged_tiles_and_tight_memory(void **state) {
     int streamed = 0;
     for (int round = 0; round < 60 * ROUTINE_COUNT; round++) {
         struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 90);
-        struct extents tile = {random_between(&random, 7, 70), random_between(&random, 7, 70), random_between(&random, 7, 70)};
+        struct extents tile = {random_between(&random, 7, 70), random_between(&random, 7, 70),
+                               random_between(&random, 7, 70)};
         struct tiling tiling;
         tiling_with(&call, tile, INT64_MAX, &tiling);
         size_t memory = (size_t)tiling.memory / (size_t)random_between(&random, 1, 12);
@@ -150,11 +151,14 @@ int main(int argc, char **argv) {
         return EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(ragged_tiles_and_tight_memory, with_tiny_chunks, close_link),
+        cmocka_unit_test_setup_teardown(ragged_tiles_and_tight_memory, with_tiny_chunks,
+                                        close_link),
         cmocka_unit_test_setup_teardown(chosen_tiles, with_usual_chunks, close_link),
-        cmocka_unit_test_setup_teardown(skinny_shapes_longer_than_a_tile, with_usual_chunks, close_link),
+        cmocka_unit_test_setup_teardown(skinny_shapes_longer_than_a_tile, with_usual_chunks,
+                                        close_link),
         cmocka_unit_test_setup_teardown(only_what_is_needed_crosses, with_tiny_chunks, close_link),
-        cmocka_unit_test_setup_teardown(the_check_notices_one_wrong_element, with_tiny_chunks, close_link),
+        cmocka_unit_test_setup_teardown(the_check_notices_one_wrong_element, with_tiny_chunks,
+                                        close_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

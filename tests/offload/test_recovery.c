@@ -16,7 +16,10 @@ static struct cpu_blas blas;
 enum { CHILD_SAW_FAILURE = 10, CHILD_SAW_NONE, CHILD_WRONG };
 
 static int call_twice_with_failure(struct problem *problem, long nth, bool sticky) {
-    struct options options = {.backend = BACKEND_CUDA, .offload = OFFLOAD_ALWAYS, .device_count = 1, .memory_limit = 48 * KIB};
+    struct options options = {.backend = BACKEND_CUDA,
+                              .offload = OFFLOAD_ALWAYS,
+                              .device_count = 1,
+                              .memory_limit = 48 * KIB};
     fake_cuda_fail_at(nth, sticky);
     bool all_offloaded = true;
     for (int round = 0; round < 2; round++) {
@@ -64,7 +67,8 @@ static void every_call_from_the_start_may_fail(void **state) {
         int status = 0;
         assert_int_equal(waitpid(child, &status, 0), child);
         outcome = WIFEXITED(status) ? WEXITSTATUS(status) : CHILD_WRONG;
-        if ((outcome != CHILD_SAW_FAILURE && outcome != CHILD_SAW_NONE) || lines != (outcome == CHILD_SAW_FAILURE))
+        if ((outcome != CHILD_SAW_FAILURE && outcome != CHILD_SAW_NONE) ||
+            lines != (outcome == CHILD_SAW_FAILURE))
             fail_msg("failing call %ld gave status %#x and %d lines", nth, status, lines);
     }
     assert_true(nth > 260);
@@ -87,7 +91,8 @@ static int fail_each_call(struct link *link, struct problem *problem, const stru
             cpu_blas_level3(&blas, &problem->call);
         const char *fault = problem_check(problem);
         if (fault)
-            fail_msg("%s: %s after call %ld failed", fault, routine_name(level3_routine(&problem->call)), nth);
+            fail_msg("%s: %s after call %ld failed", fault,
+                     routine_name(level3_routine(&problem->call)), nth);
         if (status == HOIST_OK)
             return partial_tiles;
     }
@@ -105,7 +110,8 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     for (int round = 0; round < 8 * ROUTINE_COUNT; round++) {
         struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 30);
         struct tiling tiling;
-        for (size_t memory = round / ROUTINE_COUNT % 2 ? 2 * KIB : MIB; !tiling_with(&call, (struct extents){9, 8, 11}, memory, &tiling);)
+        for (size_t memory = round / ROUTINE_COUNT % 2 ? 2 * KIB : MIB;
+             !tiling_with(&call, (struct extents){9, 8, 11}, memory, &tiling);)
             memory += KIB;
         struct problem problem = problem_make(call, 1, true, random);
         partial_tiles += fail_each_call(link, &problem, &tiling);

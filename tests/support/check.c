@@ -9,23 +9,31 @@
 
 enum { BAND = 256 };
 
-/* Adds op(stored elements) x to y, leaving out the diagonal of a triangle. */
-static void add_product(const struct problem *problem, const struct stored_matrix *matrix, char trans,
-                        const number *x, number *y) {
-    enum element_type type = problem->call.type;
-    bool plain = trans == 'N';
-    int64_t length = plain ? matrix->rows : matrix->columns;
-    IN_PARALLEL
-    for (int64_t band = 0; band < length; band += BAND) {
-        int64_t end = smaller(band + BAND, length);
-        for (int64_t column = plain ? 0 : band; column < (plain ? matrix->columns : end); column++) {
-            for (int64_t row = plain ? band : 0; row < (plain ? end : matrix->rows); row++) {
-                if (!is_stored(matrix, row, column) || (matrix->uplo && row == column))
-                    continue;
-                number value = load(matrix, type, row, column);
-                y[plain ? row : column] += (trans == 'C' ? conj(value) : value) * x[plain ? column : row];
-            }
+static void add_band(const struct stored_matrix *matrix, enum element_type type, char trans,
+                     struct range rows, struct range columns, const number *x, number *y) {
+    for (int64_t column = columns.first; column < range_end(columns); column++) {
+        for (int64_t row = rows.first; row < range_end(rows); row++) {
+            if (!is_stored(matrix, row, column) || (matrix->uplo && row == column))
+                continue;
+            number value = load(matrix, type, row, column);
+            if (trans == 'N')
+                y[row] += value * x[column];
+            else
+                y[column] += (trans == 'C' ? conj(value) : value) * x[row];
         }
+    }
+}
+
+/* Adds op(stored elements) x to y, leaving out the diagonal of a triangle. */
+static void add_product(const struct problem *problem, const struct stored_matrix *matrix,
+                        char trans, const number *x, number *y) {
+    int64_t length = trans == 'N' ? matrix->rows : matrix->columns;
+    IN_PARALLEL
+    for (int64_t first = 0; first < length; first += BAND) {
+        struct range band = range_between(first, smaller(first + BAND, length));
+        add_band(matrix, problem->call.type, trans,
+                 trans == 'N' ? band : (struct range){0, matrix->rows},
+                 trans == 'N' ? (struct range){0, matrix->columns} : band, x, y);
     }
 }
 
@@ -55,7 +63,8 @@ struct term {
     char right_trans;
 };
 
-static void add_term(const struct problem *problem, number weight, struct term term, const number *x, number *sum) {
+static void add_term(const struct problem *problem, number weight, struct term term,
+                     const number *x, number *sum) {
     number *inner = times(problem, term.right, term.right_trans, x);
     number *outer = term.left ? times(problem, term.left, term.left_trans, inner) : NULL;
     for (int64_t i = 0; i < problem->call.m; i++)
@@ -72,7 +81,7 @@ static struct term sided_term(const struct problem *problem, const struct stored
 
 static void add_residual(const struct problem *problem, const number *x, number *sum) {
     const struct level3_call *call = &problem->call;
-    number alpha = CMPLX(call->alpha.real, call->alpha.imaginary);
+    number alpha = NUMBER(call->alpha.real, call->alpha.imaginary);
     const struct stored_matrix *a = &problem->a;
     const struct stored_matrix *b = problem->b.data ? &problem->b : a;
     struct term before = {.right = &problem->c_before, .right_trans = 'N'};
@@ -83,14 +92,19 @@ static void add_residual(const struct problem *problem, const number *x, number 
     }
     add_term(problem, -1, (struct term){.right = &problem->c, .right_trans = 'N'}, x, sum);
     if (!is_zero(call->beta))
-        add_term(problem, CMPLX(call->beta.real, call->beta.imaginary), before, x, sum);
+        add_term(problem, NUMBER(call->beta.real, call->beta.imaginary), before, x, sum);
     char other = (char)(call->trans_a == 'N' ? mirror_flag(call->operation) : 'N');
     if (is_sided(call->operation))
-        add_term(problem, alpha, sided_term(problem, call->operation == OP_TRMM ? &problem->c_before : b), x, sum);
+        add_term(problem, alpha,
+                 sided_term(problem, call->operation == OP_TRMM ? &problem->c_before : b), x, sum);
     else
-        add_term(problem, alpha, (struct term){a, call->trans_a, b, (char)(call->operation == OP_GEMM ? call->trans_b : other)}, x, sum);
+        add_term(problem, alpha,
+                 (struct term){a, call->trans_a, b,
+                               (char)(call->operation == OP_GEMM ? call->trans_b : other)},
+                 x, sum);
     if (is_rank_2k(call->operation))
-        add_term(problem, is_hermitian(call->operation) ? conj(alpha) : alpha, (struct term){b, call->trans_a, a, other}, x, sum);
+        add_term(problem, is_hermitian(call->operation) ? conj(alpha) : alpha,
+                 (struct term){b, call->trans_a, a, other}, x, sum);
 }
 
 static const char *check_layout(const struct problem *problem) {
@@ -102,9 +116,11 @@ static const char *check_layout(const struct problem *problem) {
         const char *now = c->data + column * c->ld * size;
         const char *before = problem->c_before.data + column * c->ld * size;
         if (memcmp(now, before, (size_t)(first * size)) != 0 ||
-            memcmp(now + end * size, before + end * size, (size_t)((column_length(c, column) - end) * size)) != 0)
+            memcmp(now + end * size, before + end * size,
+                   (size_t)((column_length(c, column) - end) * size)) != 0)
             return "an element outside the output was written";
-        if (c->uplo && is_hermitian(problem->call.operation) && cimag(load(c, problem->call.type, column, column)) != 0)
+        if (c->uplo && is_hermitian(problem->call.operation) &&
+            cimag(load(c, problem->call.type, column, column)) != 0)
             return "the diagonal is not real";
     }
     for (const char *at = problem->guarded ? first_page(c) : c->data; at < c->data; at++)
@@ -128,7 +144,8 @@ const char *problem_check(const struct problem *problem) {
     if (call->operation == OP_SYRK || call->operation == OP_HERK)
         typical += (double)call->k / 2; /* the diagonal is a sum of squares */
     typical *= 1 + hypot(call->alpha.real, call->alpha.imaginary);
-    double tolerance = (is_double(call->type) ? 4 * DBL_EPSILON : 2 * FLT_EPSILON) * (terms + 8) * typical;
+    double tolerance =
+        (is_double(call->type) ? 4 * DBL_EPSILON : 2 * FLT_EPSILON) * (terms + 8) * typical;
     const char *fault = check_layout(problem);
     for (int64_t i = 0; i < call->m; i++)
         if (!(cabs(residual[i]) <= tolerance))

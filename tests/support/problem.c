@@ -18,7 +18,7 @@ int64_t random_between(uint64_t *state, int64_t low, int64_t high) {
 
 static number random_number(uint64_t *state, bool with_imaginary) {
     double real = (double)(int64_t)random_next(state) * 0x1p-52 - 1;
-    return CMPLX(real, with_imaginary ? (double)(int64_t)random_next(state) * 0x1p-52 - 1 : 0);
+    return NUMBER(real, with_imaginary ? (double)(int64_t)random_next(state) * 0x1p-52 - 1 : 0);
 }
 
 static char random_letter(uint64_t *state, const char *letters) {
@@ -42,7 +42,8 @@ struct level3_call random_call(uint64_t *state, enum routine routine, int64_t la
     call.m = random_between(state, 1, largest);
     call.n = random_between(state, 1, largest);
     call.k = random_between(state, 1, largest);
-    bool real_beta = !is_complex(call.type) || call.operation == OP_HERK || call.operation == OP_HER2K;
+    bool real_beta =
+        !is_complex(call.type) || call.operation == OP_HERK || call.operation == OP_HER2K;
     call.alpha = random_scalar(state, is_complex(call.type) && call.operation != OP_HERK);
     if (random_between(state, 0, 2) > 0 && !is_triangular(call.operation))
         call.beta = random_scalar(state, !real_beta);
@@ -52,20 +53,25 @@ struct level3_call random_call(uint64_t *state, enum routine routine, int64_t la
 
 static struct stored_matrix allocate(const struct problem *problem, char trans, int64_t rows,
                                      int64_t columns, int64_t padding, char uplo) {
-    struct stored_matrix matrix = {.rows = trans == 'N' ? rows : columns, .columns = trans == 'N' ? columns : rows, .uplo = uplo};
+    struct stored_matrix matrix = {.rows = trans == 'N' ? rows : columns,
+                                   .columns = trans == 'N' ? columns : rows,
+                                   .uplo = uplo};
     matrix.ld = matrix.rows + padding;
-    matrix.bytes = (size_t)((matrix.ld * matrix.columns - padding) * element_size(problem->call.type));
+    matrix.bytes =
+        (size_t)((matrix.ld * matrix.columns - padding) * element_size(problem->call.type));
     if (!problem->guarded) {
         matrix.data = malloc(matrix.bytes);
         return matrix;
     }
-    char *mapping = mmap(NULL, whole_pages(&matrix) + 2 * page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapping = mmap(NULL, whole_pages(&matrix) + 2 * page_size(), PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     matrix.data = mapping + page_size() + whole_pages(&matrix) - matrix.bytes;
     mprotect(first_page(&matrix), whole_pages(&matrix), PROT_READ | PROT_WRITE);
     return matrix;
 }
 
-static void fill(const struct problem *problem, const struct stored_matrix *matrix, bool used, uint64_t seed) {
+static void fill(const struct problem *problem, const struct stored_matrix *matrix, bool used,
+                 uint64_t seed) {
     const struct level3_call *call = &problem->call;
     bool is_factor = matrix->uplo && is_triangular(call->operation);
     /* Keeps a triangular factor well conditioned. */
@@ -76,11 +82,11 @@ static void fill(const struct problem *problem, const struct stored_matrix *matr
         for (int64_t row = 0; row < column_length(matrix, column); row++) {
             number value = scale * random_number(&state, is_complex(call->type));
             if (!used || !is_stored(matrix, row, column))
-                value = CMPLX(NAN, NAN);
+                value = NUMBER(NAN, NAN);
             else if (row == column && is_factor)
-                value = call->diag == 'U' ? CMPLX(NAN, NAN) : value + 1.5;
+                value = call->diag == 'U' ? NUMBER(NAN, NAN) : value + 1.5;
             else if (row == column && matrix->uplo && is_hermitian(call->operation))
-                value = CMPLX(creal(value), problem->guarded ? NAN : 0);
+                value = NUMBER(creal(value), problem->guarded ? NAN : 0);
             store(matrix, call->type, row + column * matrix->ld, value);
         }
     }
@@ -142,4 +148,3 @@ struct cpu_blas blas_from(void *library) {
     }
     return blas;
 }
-

@@ -16,6 +16,9 @@
 
 typedef double complex number;
 
+/* glibc defines CMPLX only for GCC. */
+#define NUMBER(real, imaginary) __builtin_complex((double)(real), (double)(imaginary))
+
 struct stored_matrix {
     char *data;
     int64_t rows, columns, ld;
@@ -23,27 +26,32 @@ struct stored_matrix {
     size_t bytes;
 };
 
-static inline number load(const struct stored_matrix *matrix, enum element_type type, int64_t row, int64_t column) {
+static inline number load(const struct stored_matrix *matrix, enum element_type type, int64_t row,
+                          int64_t column) {
     int64_t at = row + column * matrix->ld;
     const float *singles = (const float *)matrix->data;
     const double *doubles = (const double *)matrix->data;
     if (is_complex(type))
-        return type == TYPE_Z ? CMPLX(doubles[2 * at], doubles[2 * at + 1]) : CMPLX(singles[2 * at], singles[2 * at + 1]);
+        return type == TYPE_Z ? NUMBER(doubles[2 * at], doubles[2 * at + 1])
+                              : NUMBER(singles[2 * at], singles[2 * at + 1]);
     return type == TYPE_D ? doubles[at] : singles[at];
 }
 
-static inline void store(const struct stored_matrix *matrix, enum element_type type, int64_t at, number value) {
+static inline void store(const struct stored_matrix *matrix, enum element_type type, int64_t at,
+                         number value) {
     int64_t parts = is_complex(type) ? 2 : 1;
     for (int64_t part = 0; part < parts; part++) {
         if (is_double(type))
             ((double *)matrix->data)[parts * at + part] = part ? cimag(value) : creal(value);
         else
-            ((float *)matrix->data)[parts * at + part] = (float)(part ? cimag(value) : creal(value));
+            ((float *)matrix->data)[parts * at + part] =
+                (float)(part ? cimag(value) : creal(value));
     }
 }
 
 static inline bool is_stored(const struct stored_matrix *matrix, int64_t row, int64_t column) {
-    return row < matrix->rows && !(matrix->uplo == 'L' && row < column) && !(matrix->uplo == 'U' && row > column);
+    return row < matrix->rows && !(matrix->uplo == 'L' && row < column) &&
+           !(matrix->uplo == 'U' && row > column);
 }
 
 /* The last column has no padding. */

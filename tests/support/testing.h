@@ -14,9 +14,9 @@
 /* What CTest reports as skipped. */
 enum { EXIT_SKIPPED = 77 };
 
-#define assert_ok(expression) \
-    do { \
-        if ((expression) != HOIST_OK) \
+#define assert_ok(expression)                      \
+    do {                                           \
+        if ((expression) != HOIST_OK)              \
             fail_msg("%s", last_error()->message); \
     } while (0)
 

@@ -108,6 +108,9 @@ static int launch(any_function function, cublas_handle handle, const struct leve
 
 hoist_status cublas_level3(cublas_handle handle, const struct level3_call *call) {
     enum routine routine = level3_routine(call);
+    /* With NVIDIA_TF32_OVERRIDE=1, the default mode rounds single precision to 10 bits. */
+    TRY(CUBLAS(cublasSetMathMode, handle,
+               is_double(call->type) ? BLAS_DEFAULT_MATH : BLAS_PEDANTIC_MATH));
     return check(launch(cublas.routines[routine], handle, call), routine_symbols[routine], __func__,
                  __LINE__);
 }
