@@ -25,7 +25,8 @@ def random_call(rng: random.Random, routine: str) -> Call:
         elif operation != "gemm":
             k = m if flags[2] == "L" else n
         if m * n * k <= MOST_WORK and max(m * n, m * k, k * n) <= MOST_ELEMENTS:
-            return Call(routine, m, n, k, flags, rng.choice((0, 1, 37)), rng.choice((0, 1)), 4)
+            beta = 0 if operation.startswith("tr") else rng.choice((0, 1))
+            return Call(routine, m, n, k, flags, rng.choice((0, 1, 37)), beta, runs=3)
 
 
 def random_calls(count: int, seed: int) -> list[Call]:

@@ -12,10 +12,6 @@ TESTS = Path(__file__).resolve().parent
 SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--build", default="build", help="a build made with -DHOIST_TESTS=ON")
-
-
 def cache_value(build, name):
     lines = (build / "CMakeCache.txt").read_text().splitlines()
     return next(line.split("=", 1)[1] for line in lines if line.startswith(name + ":"))
@@ -79,8 +75,9 @@ class Hoist:
 
 
 @pytest.fixture(scope="session")
-def build(request):
-    return Path(request.config.getoption("--build")).resolve()
+def build():
+    """A build made with -DHOIST_TESTS=ON."""
+    return Path(os.environ.get("TEST_BUILD", "build-test")).resolve()
 
 
 @pytest.fixture(scope="session")

@@ -47,6 +47,7 @@ struct device {
 struct backend {
     const char *name;
     double start_seconds;
+    bool computes_with_cpu_blas;
 
     /* Loads what it can, and returns the number of libraries described. */
     int (*survey)(struct library_info libraries[MAX_LIBRARIES]);

@@ -6,6 +6,16 @@
 
 #include "base/status.h"
 
+/* Calls `run` on `count` threads at once, the caller among them, and returns when all have. This is
+ * the signature of OpenBLAS's gotoblas_pthread; with a stride of 0 all get the same argument. */
+typedef int (*pool_function)(int count, void (*run)(void *), void *argument, int stride);
+
+/* Threads of someone else's that may be borrowed. */
+struct thread_pool {
+    pool_function run;
+    int size; /* with the caller; 0 for no pool */
+};
+
 /* Within the affinity masks and the cgroup's quota. */
 int usable_cores(void);
 

@@ -82,3 +82,11 @@ void cpu_blas_level3(const struct cpu_blas *blas, const struct level3_call *call
     else
         call_cblas(routine, blas->routines[routine], &given);
 }
+
+struct thread_pool cpu_blas_pool(const struct cpu_blas *blas) {
+    /* Another scheduler need not run its jobs at once, nor any on the calling thread. */
+    if (!blas->run_on_pool || !blas->thread_count ||
+        (blas->pool_replacement && *blas->pool_replacement))
+        return (struct thread_pool){0};
+    return (struct thread_pool){blas->run_on_pool, blas->thread_count()};
+}

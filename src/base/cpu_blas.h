@@ -3,15 +3,21 @@
 #define HOIST_BASE_CPU_BLAS_H
 
 #include "base/blas_abi.h"
+#include "base/cores.h"
 #include "base/level3.h"
 
 struct cpu_blas {
     enum blas_interface interface;
     any_function routines[ROUTINE_COUNT];
-    /* Hints for the cost model. */
-    int (*_Atomic thread_count)(void); /* null if the library does not tell */
-    _Atomic bool is_reference;         /* netlib's plain loops */
+
+    /* What the library tells of itself, if anything. */
+    int (*_Atomic thread_count)(void);
+    _Atomic pool_function run_on_pool;
+    void *const *_Atomic pool_replacement; /* points to a scheduler that the program may install */
+    _Atomic bool is_reference;             /* netlib's plain loops */
 };
+
+struct thread_pool cpu_blas_pool(const struct cpu_blas *blas);
 
 /* For trmm, B and C must be the same matrix. */
 void cpu_blas_level3(const struct cpu_blas *blas, const struct level3_call *call);

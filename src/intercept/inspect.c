@@ -40,6 +40,8 @@ static void gather_hints(struct blas_slot *slot) {
     if (library) {
         void *thread_count = first_defined(library, thread_counts);
         slot->blas.thread_count = (int (*)(void))thread_count;
+        slot->blas.pool_replacement = dlsym(library, "openblas_threads_callback_");
+        slot->blas.run_on_pool = (pool_function)dlsym(library, "gotoblas_pthread");
         slot->blas.is_reference =
             !thread_count && !first_defined(library, other_tuned) && dlsym(library, "dcabs1_");
         dlclose(library);

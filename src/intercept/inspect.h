@@ -4,7 +4,7 @@
 
 #include "intercept/registry.h"
 
-/* Fills in the slot's integer width and its hints for the cost model. */
+/* Fills in the slot's integer width and what the library tells of itself. */
 void inspect(struct blas_slot *slot);
 
 #endif

@@ -4,11 +4,11 @@
 #include "offload/recover.h"
 
 hoist_status attempt_run(struct attempt *attempt, struct link *link, const struct level3_call *call,
-                         const struct tiling *tiling) {
+                         const struct tiling *tiling, struct thread_pool pool) {
     *attempt = (struct attempt){0};
     TRY(plan_make(call, tiling, &attempt->plan));
     TRY(link_grow_arena(link, attempt->plan.memory));
-    hoist_status status = pipeline_run(link, &attempt->plan);
+    hoist_status status = pipeline_run(link, &attempt->plan, pool);
     attempt->delivered = link->down.finished;
     attempt->traffic = (struct traffic){link->up.bytes_moved, link->down.bytes_moved};
     return status;

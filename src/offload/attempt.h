@@ -15,7 +15,7 @@ struct attempt {
 
 /* Runs the call on the device. Call it inside the back end's enter and leave. */
 hoist_status attempt_run(struct attempt *attempt, struct link *link, const struct level3_call *call,
-                         const struct tiling *tiling);
+                         const struct tiling *tiling, struct thread_pool pool);
 
 /* Has the CPU complete a call that the device had begun to write; this needs no device. Returns
  * false if the call's output is untouched, so that the whole of it is still to do. */

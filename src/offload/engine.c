@@ -91,9 +91,13 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
         return (struct outcome){.route = route};
 
     struct attempt attempt = {0};
+    /* A back end that computes with a BLAS may need those very threads. */
+    struct thread_pool pool = link->device->backend->computes_with_cpu_blas
+                                  ? (struct thread_pool){0}
+                                  : cpu_blas_pool(blas);
     hoist_status status = make_room(options, link, call, &tiling, &route);
     if (status == HOIST_OK && route == OFFLOADED)
-        status = attempt_run(&attempt, link, call, &tiling);
+        status = attempt_run(&attempt, link, call, &tiling, pool);
     enum route result = lease_return(level3_routine(call), status);
     return (struct outcome){.route = status == HOIST_OK ? route : result,
                             .traffic = attempt.traffic,

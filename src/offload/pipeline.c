@@ -18,6 +18,7 @@ struct pipeline {
     struct milestone started;
     int64_t steps_done;
     bool advanced;
+    hoist_status status;
 };
 
 static bool is_reached(const struct pipeline *pipeline, struct milestone milestone) {
@@ -95,15 +96,19 @@ static hoist_status run_to_end(struct pipeline *pipeline) {
     return HOIST_OK;
 }
 
-hoist_status pipeline_run(struct link *link, const struct plan *plan) {
+static void direct(void *argument) {
+    struct pipeline *pipeline = argument;
+    pipeline->status = run_to_end(pipeline);
+    if (pipeline->status != HOIST_OK) {
+        channel_abandon(&pipeline->link->up);
+        channel_abandon(&pipeline->link->down);
+    }
+}
+
+hoist_status pipeline_run(struct link *link, const struct plan *plan, struct thread_pool pool) {
+    struct pipeline pipeline = {.link = link, .plan = plan};
     channel_reset(&link->up);
     channel_reset(&link->down);
-    copiers_expect_work(link->copiers, true);
-    hoist_status status = run_to_end(&(struct pipeline){.link = link, .plan = plan});
-    if (status != HOIST_OK) {
-        channel_abandon(&link->up);
-        channel_abandon(&link->down);
-    }
-    copiers_expect_work(link->copiers, false);
-    return status;
+    copiers_work(link->copiers, pool, direct, &pipeline);
+    return pipeline.status;
 }

@@ -7,6 +7,6 @@
 
 /* The link's arena must hold the plan. After a failure, `link->down.finished` says which results
  * have reached the program's matrix; no others will. */
-hoist_status pipeline_run(struct link *link, const struct plan *plan);
+hoist_status pipeline_run(struct link *link, const struct plan *plan, struct thread_pool pool);
 
 #endif

@@ -1,25 +1,39 @@
 #include "transfer/copiers.h"
 
+#include <errno.h>
+#include <semaphore.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "base/cores.h"
 #include "transfer/pack.h"
 
 /* A spin takes some 40 ns. Waking from sleep costs more than the gaps inside a call. */
-enum { SPINS_DURING_CALL = 25000, SPINS_BETWEEN_CALLS = 1000, ENOUGH_AWAKE = 10 };
+enum { SPINS_BEFORE_SLEEP = 25000, ENOUGH_AWAKE = 10 };
+
+/* A thread may fall asleep just as a slice is added. Then others are awake, or the director helps.
+ */
+struct crew {
+    sem_t wake;
+    int wanted;
+    atomic_int awake;
+    atomic_bool dismissed;
+};
 
 struct copiers {
     _Alignas(64) _Atomic uint64_t added;
     _Atomic uint64_t claimed;
-    _Alignas(64) atomic_int patience;
-    atomic_int asleep;
+    _Alignas(64) atomic_bool in_call;
+    struct crew own, borrowed;
     struct slice *_Atomic queue[MAX_QUEUED_SLICES];
-
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
-    bool stopping;
-    int count;
+    int thread_count;
     pthread_t threads[MAX_COPIERS];
+};
+
+struct job {
+    struct copiers *copiers;
+    pthread_t director;
+    void (*direct)(void *);
+    void *argument;
 };
 
 void slice_run(const struct slice *slice) {
@@ -43,28 +57,34 @@ static bool run_one(struct copiers *copiers) {
     return false;
 }
 
-/* Returns false when the thread should end. */
-static bool sleep_until_needed(struct copiers *copiers) {
-    pthread_mutex_lock(&copiers->lock);
-    copiers->asleep++;
-    if (!copiers->stopping && copiers->claimed == copiers->added)
-        pthread_cond_wait(&copiers->wake, &copiers->lock);
-    copiers->asleep--;
-    bool carry_on = !copiers->stopping;
-    pthread_mutex_unlock(&copiers->lock);
-    return carry_on;
-}
-
-static void *copier_main(void *argument) {
-    struct copiers *copiers = argument;
-    while (sleep_until_needed(copiers)) {
-        for (int spins = 0; spins < copiers->patience; spins++) {
+static void serve(struct copiers *copiers, struct crew *crew) {
+    while (TEMP_FAILURE_RETRY(sem_wait(&crew->wake)) == 0 && !crew->dismissed) {
+        for (int spins = 0; spins < SPINS_BEFORE_SLEEP && copiers->in_call; spins++) {
             if (run_one(copiers))
                 spins = 0;
             else
                 spin_pause();
         }
+        crew->awake--;
     }
+}
+
+static void rouse(struct crew *crew) {
+    for (int missing = crew->wanted - crew->awake; missing > 0; missing--) {
+        crew->awake++;
+        sem_post(&crew->wake);
+    }
+}
+
+static void dismiss(struct crew *crew, int count) {
+    crew->dismissed = true;
+    for (int i = 0; i < count; i++)
+        sem_post(&crew->wake);
+}
+
+static void *own_thread_main(void *argument) {
+    struct copiers *copiers = argument;
+    serve(copiers, &copiers->own);
     return NULL;
 }
 
@@ -72,32 +92,50 @@ hoist_status copiers_start(int wanted, struct copiers **copiers) {
     struct copiers *made = aligned_alloc(_Alignof(struct copiers), sizeof *made);
     if (!made)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
-    *made = (struct copiers){.patience = SPINS_BETWEEN_CALLS,
-                             .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .wake = PTHREAD_COND_INITIALIZER};
-    while (made->count < smaller(wanted, MAX_COPIERS) &&
-           start_thread(&made->threads[made->count], "hoist-copy", copier_main, made) == HOIST_OK)
-        made->count++;
+    *made = (struct copiers){0};
+    sem_init(&made->own.wake, 0, 0);
+    while (made->thread_count < smaller(wanted, MAX_COPIERS) &&
+           start_thread(&made->threads[made->thread_count], "hoist-copy", own_thread_main, made) ==
+               HOIST_OK)
+        made->thread_count++;
     *copiers = made;
     return HOIST_OK;
 }
 
 void copiers_stop(struct copiers *copiers) {
-    pthread_mutex_lock(&copiers->lock);
-    copiers->stopping = true;
-    pthread_cond_broadcast(&copiers->wake);
-    pthread_mutex_unlock(&copiers->lock);
-    for (int i = 0; i < copiers->count; i++)
+    dismiss(&copiers->own, copiers->thread_count);
+    for (int i = 0; i < copiers->thread_count; i++)
         pthread_join(copiers->threads[i], NULL);
+    sem_destroy(&copiers->own.wake);
     free(copiers);
 }
 
-int copiers_count(const struct copiers *copiers) {
-    return copiers->count;
+static void take_part(void *argument) {
+    const struct job *job = argument;
+    struct copiers *copiers = job->copiers;
+    if (!pthread_equal(pthread_self(), job->director)) {
+        serve(copiers, &copiers->borrowed);
+        return;
+    }
+    job->direct(job->argument);
+    /* The borrowed threads are still spinning, so these posts need no system call. */
+    dismiss(&copiers->borrowed, copiers->borrowed.wanted);
+    copiers->in_call = false;
 }
 
-void copiers_expect_work(struct copiers *copiers, bool expected) {
-    copiers->patience = expected ? SPINS_DURING_CALL : SPINS_BETWEEN_CALLS;
+void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direct)(void *),
+                  void *argument) {
+    struct job job = {copiers, pthread_self(), direct, argument};
+    int borrowed = (int)smaller(larger(pool.size - 1, 0), copiers->thread_count);
+    copiers->own.wanted = copiers->thread_count - borrowed;
+    copiers->borrowed = (struct crew){.wanted = borrowed, .awake = borrowed};
+    sem_init(&copiers->borrowed.wake, 0, (unsigned)borrowed);
+    copiers->in_call = true;
+    if (borrowed > 0)
+        pool.run(borrowed + 1, take_part, &job, 0);
+    else
+        take_part(&job);
+    sem_destroy(&copiers->borrowed.wake);
 }
 
 void copiers_add(struct copiers *copiers, struct slice *slices, int count) {
@@ -106,14 +144,10 @@ void copiers_add(struct copiers *copiers, struct slice *slices, int count) {
         atomic_store_explicit(&copiers->queue[added++ % MAX_QUEUED_SLICES], &slices[i],
                               memory_order_release);
     copiers->added = added;
-    if (copiers->asleep > 0) {
-        /* Taking the lock waits out a thread that is between its last look and its sleep. */
-        pthread_mutex_lock(&copiers->lock);
-        pthread_mutex_unlock(&copiers->lock);
-        pthread_cond_broadcast(&copiers->wake);
-    }
+    rouse(&copiers->borrowed);
+    rouse(&copiers->own);
 }
 
 bool copiers_help(struct copiers *copiers) {
-    return copiers->count - copiers->asleep < ENOUGH_AWAKE && run_one(copiers);
+    return copiers->own.awake + copiers->borrowed.awake < ENOUGH_AWAKE && run_one(copiers);
 }

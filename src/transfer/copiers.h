@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "base/cores.h"
 #include "base/region.h"
-#include "base/status.h"
 
 enum { MAX_COPIERS = 15, MAX_QUEUED_SLICES = 1024 };
 
@@ -24,10 +24,13 @@ struct copiers;
 /* Makes do with as many threads as the system allows, even none. */
 hoist_status copiers_start(int wanted, struct copiers **copiers);
 void copiers_stop(struct copiers *copiers);
-int copiers_count(const struct copiers *copiers);
 
-/* While work is expected, an idle thread waits a moment for more before it sleeps. */
-void copiers_expect_work(struct copiers *copiers, bool expected);
+/* Calls `direct` on this thread, with copiers standing by for the slices that it adds.
+ *
+ * As many as possible are borrowed from the pool. OpenBLAS's threads spin for 100 ms after each
+ * call, and a copier that shares a core with one holds up the link for whole time slices. */
+void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direct)(void *),
+                  void *argument);
 
 /* The slices must stay in place until they are done. */
 void copiers_add(struct copiers *copiers, struct slice *slices, int count);

@@ -1,4 +1,5 @@
-/* A stand-in for cuBLAS: it queues each call in the fake driver, to be run by the host back end. */
+/* A stand-in for cuBLAS: it queues each call in the fake driver, to be run by the host back end.
+ * The program must not share a threaded OpenBLAS with it: Hoist will have borrowed the threads. */
 #include <stdlib.h>
 
 #include "backend/backend.h"

@@ -1,6 +1,7 @@
 """NumPy and SciPy as their users install them."""
 
 import importlib.util
+import os
 import subprocess
 import sys
 
@@ -49,6 +50,8 @@ assert len({line.split()[-1] for line in open("/proc/self/maps") if "scipy_openb
 
 
 def test_debians_numpy(offloading):
+    if "fake_cuda" in offloading.variables.get("LD_LIBRARY_PATH", ""):
+        offloading.variables["OPENBLAS_NUM_THREADS"] = "1"  # see fake_cublas.c
     installed("/usr/lib/python3/dist-packages/numpy")
     assert_products_offloaded(offloading.run("/usr/bin/python3", "-c", PRODUCTS))
 
@@ -111,6 +114,28 @@ def test_the_device_starts_once_it_would_have_paid_for_itself(fake_cuda):
     assert set(stayed) == {"too_small", "start_up"}
     assert stayed["too_small"] == 1
     assert 2 <= stayed["start_up"] <= 7
+
+
+@pytest.mark.parametrize(("pool_size", "own_threads_work"), [(1, True), (os.cpu_count(), False)])
+def test_openblas_threads_do_the_copying_where_there_are_any(
+    fake_cuda, pool_size, own_threads_work
+):
+    if len(os.sched_getaffinity(0)) < 2 or "LD_PRELOAD" in fake_cuda.variables:
+        pytest.skip("needs two cores, and no sanitizer")
+    script = """
+import pathlib
+for _ in range(20):
+    square(500)
+tasks = [task for task in pathlib.Path("/proc/self/task").iterdir()]
+copiers = [task for task in tasks if "hoist-copy" in (task / "comm").read_text()]
+statuses = [(task / "status").read_text().split() for task in copiers]
+print(max(int(words[words.index("voluntary_ctxt_switches:") + 1]) for words in statuses))
+"""
+    program = python(SQUARE + script)
+    result = fake_cuda.run("--offload=always", *program, OPENBLAS_NUM_THREADS=pool_size)
+    assert result.routine("dgemm")["offloaded"] == 20
+    times_asleep = int(result.stdout)
+    assert (times_asleep > 10) == own_threads_work
 
 
 def test_a_missing_gpu_is_said_once(no_gpu):

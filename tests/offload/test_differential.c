@@ -32,11 +32,35 @@ static int close_link(void **state) {
     return 0;
 }
 
+struct pool_job {
+    void (*run)(void *);
+    void *argument;
+};
+
+static void *pool_thread_main(void *argument) {
+    const struct pool_job *job = argument;
+    job->run(job->argument);
+    return NULL;
+}
+
+/* Stands in for OpenBLAS's pool, which ThreadSanitizer cannot see into. */
+static int run_on_new_threads(int count, void (*run)(void *), void *argument, int stride) {
+    pthread_t threads[MAX_COPIERS];
+    struct pool_job job = {run, argument};
+    for (int i = 1; i < count; i++)
+        assert_int_equal(pthread_create(&threads[i - 1], NULL, pool_thread_main, &job), 0);
+    run(argument);
+    for (int i = 1; i < count; i++)
+        pthread_join(threads[i - 1], NULL);
+    return stride;
+}
+
 static struct traffic run_and_check(struct link *link, struct problem *problem,
                                     const struct tiling *tiling, size_t memory) {
     const struct level3_call *call = &problem->call;
     struct attempt attempt;
-    assert_ok(attempt_run(&attempt, link, call, tiling));
+    struct thread_pool pool = {run_on_new_threads, (int)(call->k % 6)};
+    assert_ok(attempt_run(&attempt, link, call, tiling, pool));
     assert_true(attempt.plan.memory <= memory && (double)attempt.plan.memory <= tiling->memory);
     assert_int_equal(attempt.delivered.transfers, attempt.plan.total.downloads);
     plan_free(&attempt.plan);
@@ -135,7 +159,7 @@ static void the_check_notices_one_wrong_element(void **state) {
         struct tiling tiling;
         struct attempt attempt;
         assert_true(tiling_choose(&problem.call, INT64_MAX, &tiling));
-        assert_ok(attempt_run(&attempt, *state, &problem.call, &tiling));
+        assert_ok(attempt_run(&attempt, *state, &problem.call, &tiling, (struct thread_pool){0}));
         plan_free(&attempt.plan);
         store(&problem.c, problem.call.type, 0, load(&problem.c, problem.call.type, 0, 0) + 0.01);
         assert_non_null(problem_check(&problem));

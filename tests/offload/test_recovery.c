@@ -82,7 +82,8 @@ static int fail_each_call(struct link *link, struct problem *problem, const stru
         problem_reset(problem);
         fake_cuda_fail_at(nth, true);
         struct attempt attempt;
-        hoist_status status = attempt_run(&attempt, link, &problem->call, tiling);
+        hoist_status status =
+            attempt_run(&attempt, link, &problem->call, tiling, (struct thread_pool){0});
         assert_int_equal(status != HOIST_OK, fake_cuda_has_failed());
         fake_cuda_fail_at(0, false);
         assert_ok(cuda_backend.drain(link->device));

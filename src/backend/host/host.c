@@ -142,6 +142,7 @@ static hoist_status poll_marker(struct device *device, int marker, bool *reached
 
 const struct backend host_backend = {
     .name = "host",
+    .computes_with_cpu_blas = true,
     .survey = survey,
     .count_devices = count_devices,
     .describe = describe,
