@@ -44,11 +44,12 @@ set_target_properties(hoist PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_INSTALL_LIBDIR})
 
 add_library(hoist-intercept MODULE src/intercept/decode.c src/intercept/entries.c
-            src/intercept/inspect.c src/intercept/process.c src/intercept/visit.c)
+            src/intercept/process.c src/intercept/visit.c)
 target_link_libraries(hoist-intercept PRIVATE engine)
 
 # Never sanitized: it runs in a namespace of its own, before any sanitizer has started.
-add_library(hoist-audit MODULE src/intercept/audit.c src/intercept/symbols.c)
+add_library(hoist-audit MODULE src/intercept/audit.c src/intercept/symbols.c
+            src/intercept/traits.c)
 set_target_properties(hoist-intercept hoist-audit PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${private_libdir})
 

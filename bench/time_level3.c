@@ -130,7 +130,7 @@ int main(int argc, char **argv) {
         must(cuda_backend.enter(card));
     } else {
         require(dlopen("libblas.so.3", RTLD_NOW | RTLD_GLOBAL), "cannot load libblas.so.3");
-        blas = blas_from(RTLD_DEFAULT);
+        blas = blas_from(RTLD_DEFAULT, INTERFACE_FORTRAN);
     }
     for (char line[256]; fgets(line, sizeof line, stdin);) {
         struct job job = parse_job(line);

@@ -41,8 +41,9 @@ add_test(differential-cuda test_differential cuda)
 # The reference library, because tuned ones read past the end of a matrix or into a NaN beside it.
 set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
 set_tests_properties(recovery differential-fake-cuda PROPERTIES
-                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS};CONDA_PREFIX=;VIRTUAL_ENV=")
-set_tests_properties(differential-cuda PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT HOIST_TEST_SIZE=3000)
+                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64;CONDA_PREFIX=;VIRTUAL_ENV=")
+set_tests_properties(recovery differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(differential-cuda PROPERTIES ENVIRONMENT HOIST_TEST_SIZE=3000)
 
 if(CUDA_INCLUDE)
   add_test(cuda-declarations ${CMAKE_C_COMPILER} -fsyntax-only -isystem ${CUDA_INCLUDE}

@@ -19,9 +19,10 @@ static hoist_status check_index(const struct backend *backend, int index) {
 }
 
 hoist_status backend_check_devices(const struct backend *backend, const struct options *options) {
-    for (int i = 0; i < options->device_count; i++)
-        TRY(check_index(backend, options->devices[i]));
-    return HOIST_OK;
+    hoist_status status = HOIST_NO_DEVICE;
+    for (int i = 0; i < options->device_count && status != HOIST_OK; i++)
+        status = check_index(backend, options->devices[i]);
+    return status;
 }
 
 hoist_status backend_open(const struct backend *backend, const struct options *options,

@@ -87,7 +87,7 @@ hoist_status backend_for(enum backend_choice choice, const struct backend **back
 hoist_status backend_open(const struct backend *backend, const struct options *options,
                           struct device **device);
 
-/* Fails, naming the index, unless the back end has every listed device. */
+/* Fails, naming the index, unless the back end has one of the listed devices. */
 hoist_status backend_check_devices(const struct backend *backend, const struct options *options);
 
 /* Fills in whether a library was found, from the outcome of loading it. */

@@ -3,10 +3,11 @@
 #include <dirent.h>
 #include <limits.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/signals.h"
 
 /* Over all threads: with OMP_PROC_BIND the calling thread has just one of the process's cores. */
 static cpu_set_t process_affinity(void) {
@@ -82,12 +83,9 @@ int usable_cores(void) {
 
 hoist_status start_thread(pthread_t *thread, const char *name, void *(*run)(void *),
                           void *argument) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = block_all_signals();
     int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    restore_signals(&before);
     if (error)
         return FAIL_WITH_CODE(HOIST_SYSTEM_ERROR, error, "cannot start a thread: %s",
                               strerror(error));

@@ -11,10 +11,10 @@ struct cpu_blas {
     any_function routines[ROUTINE_COUNT];
 
     /* What the library tells of itself, if anything. */
-    int (*_Atomic thread_count)(void);
-    _Atomic pool_function run_on_pool;
-    void *const *_Atomic pool_replacement; /* points to a scheduler that the program may install */
-    _Atomic bool is_reference;             /* netlib's plain loops */
+    int (*thread_count)(void);
+    pool_function run_on_pool;
+    void *const *pool_replacement; /* points to a scheduler that the program may install */
+    bool is_reference;             /* netlib's plain loops */
 };
 
 struct thread_pool cpu_blas_pool(const struct cpu_blas *blas);

@@ -13,7 +13,7 @@
 /* Under any auditor, glibc lays out static TLS before it has seen the program's libraries (its bug
  * 31991), and those that need some, like jemalloc, fail to load. More comes out of every stack. */
 #define TLS_TUNABLE "glibc.rtld.optional_static_tls="
-enum { SPARE_STATIC_TLS = 8192 };
+enum { SPARE_STATIC_TLS = 4096 };
 
 hoist_status set_variable(const char *name, const char *value) {
     if (setenv(name, value, 1) != 0)
@@ -34,7 +34,7 @@ static hoist_status put_in_list(const char *name, const char *separators, const 
         size_t length = strcspn(at, separators);
         if (!memmem(at, length, key, strlen(key))) {
             end = mempcpy(end, at, length);
-            *end++ = ':';
+            *end++ = (char)(at[length] ? at[length] : ':');
         }
         at = at[length] ? at + length + 1 : NULL;
     }
@@ -88,6 +88,6 @@ hoist_status loader_prepare(void) {
     TRY(add_library("LD_PRELOAD", ": ", folder, INTERCEPT_LIBRARY));
     TRY(add_library("LD_AUDIT", ":", folder, AUDIT_LIBRARY));
     /* A program built with AddressSanitizer otherwise refuses to start behind any preload. */
-    TRY(put_in_list("ASAN_OPTIONS", ":", "verify_asan_link_order=", "verify_asan_link_order=0"));
+    TRY(put_in_list("ASAN_OPTIONS", ":, ", "verify_asan_link_order=", "verify_asan_link_order=0"));
     return widen_static_tls();
 }

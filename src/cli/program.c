@@ -98,7 +98,8 @@ static const char *elf_obstacle(int file) {
 
 const char *program_obstacle(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    bool is_the_loader = strncmp(basename(path), "ld-linux", strlen("ld-linux")) == 0;
+    if (is_the_loader || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
     if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
         ((status.st_mode & S_ISGID) && status.st_gid != getgid()))

@@ -8,6 +8,7 @@
 
 #include "intercept/registry.h"
 #include "intercept/symbols.h"
+#include "intercept/traits.h"
 
 struct spelling {
     const char *prefix, *suffix;
@@ -67,8 +68,7 @@ static uintptr_t entry_point(enum blas_interface interface, enum routine routine
 /* Returns why the library must be left alone, or null. */
 static const char *adopt(const struct link_map *library, const struct symbol_table *table,
                          const struct spelling *spelling, const bool has_gemm[TYPE_COUNT]) {
-    struct blas_slot slot = {
-        .blas.interface = spelling->interface, .owner = library, .path = library->l_name};
+    struct blas_slot slot = {.blas.interface = spelling->interface, .owner = library};
     if (!spelling->is_ilp64) {
         const Elf64_Sym *isamax = find_spelled(table, spelling, "isamax");
         if (!isamax)
@@ -95,11 +95,25 @@ static const char *adopt(const struct link_map *library, const struct symbol_tab
     }
     if (!symbols_redirect(table, symbols, targets, ROUTINE_COUNT))
         return "its symbol table cannot be rewritten";
+    for (const struct link_map *source = library; source; source = source->l_prev)
+        traits_learn(&slot.blas, library, source);
     slots[number] = slot;
     return NULL;
 }
 
+/* A library's dependencies are opened after it. Debian's libblas is a front for libopenblas. */
+static void show_to_dependents(const struct link_map *library) {
+    for (int interface = 0; interface < INTERFACE_COUNT; interface++) {
+        for (int number = 0; number < SLOT_COUNT; number++) {
+            struct blas_slot *slot = &registry->slots[interface][number];
+            if (slot->owner)
+                traits_learn(&slot->blas, slot->owner, library);
+        }
+    }
+}
+
 static void examine(const struct link_map *library) {
+    show_to_dependents(library);
     struct symbol_table table = symbols_of(library);
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         bool has_gemm[TYPE_COUNT];

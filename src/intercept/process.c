@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "intercept/registry.h"
 #include "offload/cost.h"
 #include "offload/engine.h"
@@ -62,10 +64,7 @@ static void append_report(const struct text *line) {
         close(file);
 }
 
-__attribute__((destructor)) static void report_once(void) {
-    pid_t self = getpid();
-    if (!is_counting(&options) || !atomic_compare_exchange_strong(&reporter, &(pid_t){self}, 0))
-        return;
+static void write_report(void) {
     static char buffer[64 * KIB];
     struct report_context context = {engine_backend_name(&options), hoist_registry.skipped,
                                      hoist_registry.skipped_count};
@@ -75,11 +74,43 @@ __attribute__((destructor)) static void report_once(void) {
         report_as_json(&line, &context);
         append_report(&line);
     }
-    if (options.summary && (has_news || self == launched_pid)) {
+    if (options.summary && (has_news || getpid() == launched_pid)) {
         struct text table = TEXT_IN(buffer);
         report_as_table(&table, &context);
         text_write(&table, STDERR_FILENO);
     }
+}
+
+__attribute__((destructor)) static void report_once(void) {
+    if (!is_counting(&options))
+        return;
+    sigset_t before = block_all_signals();
+    if (atomic_compare_exchange_strong(&reporter, &(pid_t){getpid()}, 0))
+        write_report();
+    restore_signals(&before);
+}
+
+static void report_and_terminate(int number) {
+    /* A handler that the program installed later may have passed the signal on to this one. */
+    struct sigaction current;
+    if (sigaction(number, NULL, &current) != 0 || current.sa_handler != report_and_terminate)
+        return;
+    report_once();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* SIGTERM is how Python's Pool and R's mclapply end their workers, and batch systems a job. */
+static void arm_report(void) {
+    struct sigaction current;
+    if (sigaction(SIGTERM, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+        signal(SIGTERM, report_and_terminate);
+    at_quick_exit(report_once);
+}
+
+void process_expect_report(void) {
+    static pthread_once_t armed = PTHREAD_ONCE_INIT;
+    pthread_once(&armed, arm_report);
 }
 
 /* Forked workers, such as those of Python's multiprocessing, end here and run no destructor. */

@@ -9,6 +9,9 @@ extern __attribute__((visibility("hidden"))) _Atomic uint64_t unvisited_work;
 
 const struct options *process_options(void);
 
+/* Called once there is something to report. */
+void process_expect_report(void);
+
 static inline bool is_counting(const struct options *options) {
     return options->summary || options->report[0];
 }

@@ -6,10 +6,10 @@
 #include "intercept/registry.h"
 #include "offload/engine.h"
 
-/* A call that is now inside the program's library. */
-struct forwarded_call {
+struct call_in_progress {
     const void *output;
     uintptr_t frame;
+    bool in_engine; /* otherwise in the program's library */
 };
 
 struct visit {
@@ -17,7 +17,7 @@ struct visit {
     enum routine routine;
     struct outcome outcome;
     uint64_t start_nanoseconds;
-    struct forwarded_call enclosing;
+    struct call_in_progress enclosing;
 };
 
 /* Returns true if the call is done. Otherwise the caller forwards it with nothing held, since the

@@ -4,11 +4,15 @@
 #include <fenv.h>
 #include <pthread.h>
 
+#include "base/signals.h"
 #include "offload/attempt.h"
 #include "offload/cost.h"
 #include "offload/lease.h"
 
 enum { ALLOCATION_TRIES = 4 };
+
+/* Only a tiny memory limit gives more, and the plan would then fill the host's memory. */
+static const double MOST_STEPS = 2e6;
 
 static pthread_once_t machine_once = PTHREAD_ONCE_INIT;
 static struct machine machine_before_start;
@@ -32,7 +36,7 @@ static struct machine current_machine(void) {
 /* Returns OFFLOADED, and the tiling, if the call should go to a device with this much memory. */
 static enum route weigh(const struct options *options, const struct level3_call *call,
                         size_t memory, struct tiling *tiling) {
-    bool fits = tiling_choose(call, memory, tiling);
+    bool fits = tiling_choose(call, memory, tiling) && tiling->steps <= MOST_STEPS;
     if (options->offload == OFFLOAD_ALWAYS)
         return fits ? OFFLOADED : STAY_NO_MEMORY;
     struct machine machine = current_machine();
@@ -76,20 +80,24 @@ static hoist_status make_room(const struct options *options, struct link *link,
     return status;
 }
 
-static struct outcome offload(const struct options *options, const struct cpu_blas *blas,
-                              const struct level3_call *call) {
+static enum route decide(const struct options *options, const struct cpu_blas *blas,
+                         const struct level3_call *call) {
     struct tiling tiling;
-    struct link *link = NULL;
     enum route route = weigh(options, call, options->memory_limit, &tiling);
     if (route == OFFLOADED)
         route = lease_outlook();
-    if (route == OFFLOADED && !start_has_paid_off(options, blas, call, &tiling))
-        route = STAY_START_UP;
-    if (route == OFFLOADED)
-        route = lease_take(options, current_machine().cores, &link);
+    return route == OFFLOADED && !start_has_paid_off(options, blas, call, &tiling) ? STAY_START_UP
+                                                                                   : route;
+}
+
+static struct outcome offload(const struct options *options, const struct cpu_blas *blas,
+                              const struct level3_call *call) {
+    struct link *link = NULL;
+    enum route route = lease_take(options, current_machine().cores, &link);
     if (route != OFFLOADED)
         return (struct outcome){.route = route};
 
+    struct tiling tiling;
     struct attempt attempt = {0};
     /* A back end that computes with a BLAS may need those very threads. */
     struct thread_pool pool = link->device->backend->computes_with_cpu_blas
@@ -132,10 +140,19 @@ struct outcome engine_level3(const struct options *options, const struct cpu_bla
     fenv_t floating_point;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
     feholdexcept(&floating_point);
-    outcome = offload(options, blas, call);
+    outcome.route = decide(options, blas, call);
+    bool goes = outcome.route == OFFLOADED;
+    sigset_t callers_mask;
+    if (goes) {
+        callers_mask = block_interruptions();
+        outcome = offload(options, blas, call);
+    }
     fesetenv(&floating_point);
     pthread_setcancelstate(cancellable, NULL);
     errno = callers_errno;
+    /* Last, since a signal that was held back may never return. */
+    if (goes)
+        restore_signals(&callers_mask);
     return outcome;
 }
 

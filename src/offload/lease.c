@@ -1,12 +1,12 @@
 #include "offload/lease.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/cores.h"
+#include "base/signals.h"
 
-enum { IDLE_SECONDS = 3, ERRORS_TOLERATED = 3 };
+enum { IDLE_SECONDS = 3, START_PATIENCE_SECONDS = 5, ERRORS_TOLERATED = 3 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum route outlook = OFFLOADED;
@@ -15,7 +15,7 @@ static struct link *_Atomic started_link;
 static _Thread_local bool held_here;
 
 /* Under the lock. */
-static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
+static bool has_janitor;
 static uint64_t leases;
 static int errors;
 static bool complained;
@@ -36,27 +36,35 @@ static void complain_once(const char *consequence) {
     complained = true;
 }
 
-/* Gives the arena back when the program has stopped calling: it may want the memory itself. */
+/* Once the program has stopped calling, gives back the arena, which it may want itself, and ends
+ * all of Hoist's threads, which would outlive a main thread that calls pthread_exit. */
 static void *janitor_main(void *argument) {
     struct link *link = argument;
     const struct backend *backend = link->device->backend;
     pthread_mutex_lock(&lock);
-    while (outlook != STAY_EXITING) {
-        if (!link->arena) {
-            pthread_cond_wait(&returned, &lock);
-            continue;
-        }
-        uint64_t seen = leases;
+    for (uint64_t seen = 0; seen != leases;) {
+        seen = leases;
         pthread_mutex_unlock(&lock);
         nanosleep(&(struct timespec){.tv_sec = IDLE_SECONDS}, NULL);
         pthread_mutex_lock(&lock);
-        if (leases == seen && outlook != STAY_EXITING && backend->enter(link->device) == HOIST_OK) {
-            link_release_arena(link);
-            backend->leave(link->device);
-        }
     }
+    if (outlook != STAY_EXITING && backend->enter(link->device) == HOIST_OK) {
+        link_release_arena(link);
+        backend->leave(link->device);
+    }
+    copiers_end_threads(link->copiers);
+    has_janitor = false;
     pthread_mutex_unlock(&lock);
     return NULL;
+}
+
+static void keep_janitor(void) {
+    pthread_t janitor;
+    if (!has_janitor &&
+        start_thread(&janitor, "hoist-idle", janitor_main, started_link) == HOIST_OK) {
+        pthread_detach(janitor);
+        has_janitor = true;
+    }
 }
 
 /* The vendor's exit handlers must find no call in flight, and none may follow them. */
@@ -83,22 +91,16 @@ static void start(const struct options *options, int cores) {
     /* Once for an exit during the start, and once to come before the handlers that it adds. */
     atexit(before_exit);
     /* The driver's threads inherit this mask, and so leave the program's signals to it. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = block_all_signals();
     struct link *link = NULL;
     hoist_status status = open_link(options, cores, &link);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    restore_signals(&before);
     if (status != HOIST_OK) {
         outlook = status == HOIST_NO_MEMORY ? STAY_NO_MEMORY : STAY_NO_DEVICE;
         complain_once("no device, so all calls stay on the CPU");
         return;
     }
     atexit(before_exit);
-    pthread_t janitor;
-    if (start_thread(&janitor, "hoist-idle", janitor_main, link) == HOIST_OK)
-        pthread_detach(janitor);
     started_link = link;
 }
 
@@ -112,8 +114,21 @@ static void give_up(void) {
         outlook = STAY_DEVICE_ERROR;
 }
 
+/* A start needs the loader's lock, which this very thread holds if it is in a constructor. */
+static bool lock_unless_start_is_stuck(void) {
+    if (!started_link) {
+        struct timespec deadline = {.tv_sec = time(NULL) + START_PATIENCE_SECONDS};
+        if (pthread_mutex_timedlock(&lock, &deadline) == 0)
+            return true;
+        if (!started_link)
+            return false;
+    }
+    return pthread_mutex_lock(&lock) == 0;
+}
+
 enum route lease_take(const struct options *options, int cores, struct link **link) {
-    pthread_mutex_lock(&lock);
+    if (!lock_unless_start_is_stuck())
+        return STAY_START_UP;
     held_here = true;
     if (outlook == OFFLOADED && !start_attempted)
         start(options, cores);
@@ -144,7 +159,7 @@ enum route lease_return(enum routine routine, hoist_status status) {
         atexit(before_exit);
     routine_used[routine] = true;
     leases++;
-    pthread_cond_signal(&returned);
+    keep_janitor();
     unlock();
     return route;
 }

@@ -25,7 +25,7 @@ struct copiers {
     _Alignas(64) atomic_bool in_call;
     struct crew own, borrowed;
     struct slice *_Atomic queue[MAX_QUEUED_SLICES];
-    int thread_count;
+    int wanted, thread_count;
     pthread_t threads[MAX_COPIERS];
 };
 
@@ -88,25 +88,35 @@ static void *own_thread_main(void *argument) {
     return NULL;
 }
 
-hoist_status copiers_start(int wanted, struct copiers **copiers) {
+hoist_status copiers_create(int wanted, struct copiers **copiers) {
     struct copiers *made = aligned_alloc(_Alignof(struct copiers), sizeof *made);
     if (!made)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
-    *made = (struct copiers){0};
-    sem_init(&made->own.wake, 0, 0);
-    while (made->thread_count < smaller(wanted, MAX_COPIERS) &&
-           start_thread(&made->threads[made->thread_count], "hoist-copy", own_thread_main, made) ==
-               HOIST_OK)
-        made->thread_count++;
+    *made = (struct copiers){.wanted = (int)smaller(wanted, MAX_COPIERS)};
     *copiers = made;
     return HOIST_OK;
 }
 
-void copiers_stop(struct copiers *copiers) {
+static void start_threads(struct copiers *copiers, int count) {
+    if (copiers->thread_count == 0) {
+        copiers->own = (struct crew){0};
+        sem_init(&copiers->own.wake, 0, 0);
+    }
+    while (copiers->thread_count < count &&
+           start_thread(&copiers->threads[copiers->thread_count], "hoist-copy", own_thread_main,
+                        copiers) == HOIST_OK)
+        copiers->thread_count++;
+    copiers->own.wanted = (int)smaller(count, copiers->thread_count);
+}
+
+void copiers_end_threads(struct copiers *copiers) {
     dismiss(&copiers->own, copiers->thread_count);
-    for (int i = 0; i < copiers->thread_count; i++)
-        pthread_join(copiers->threads[i], NULL);
-    sem_destroy(&copiers->own.wake);
+    while (copiers->thread_count > 0)
+        pthread_join(copiers->threads[--copiers->thread_count], NULL);
+}
+
+void copiers_destroy(struct copiers *copiers) {
+    copiers_end_threads(copiers);
     free(copiers);
 }
 
@@ -126,8 +136,8 @@ static void take_part(void *argument) {
 void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direct)(void *),
                   void *argument) {
     struct job job = {copiers, pthread_self(), direct, argument};
-    int borrowed = (int)smaller(larger(pool.size - 1, 0), copiers->thread_count);
-    copiers->own.wanted = copiers->thread_count - borrowed;
+    int borrowed = (int)smaller(larger(pool.size - 1, 0), copiers->wanted);
+    start_threads(copiers, copiers->wanted - borrowed);
     copiers->borrowed = (struct crew){.wanted = borrowed, .awake = borrowed};
     sem_init(&copiers->borrowed.wake, 0, (unsigned)borrowed);
     copiers->in_call = true;

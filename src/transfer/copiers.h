@@ -21,9 +21,10 @@ struct slice {
 
 struct copiers;
 
-/* Makes do with as many threads as the system allows, even none. */
-hoist_status copiers_start(int wanted, struct copiers **copiers);
-void copiers_stop(struct copiers *copiers);
+/* Threads start when they are first needed: up to `wanted`, or as many as the system allows. */
+hoist_status copiers_create(int wanted, struct copiers **copiers);
+void copiers_end_threads(struct copiers *copiers);
+void copiers_destroy(struct copiers *copiers);
 
 /* Calls `direct` on this thread, with copiers standing by for the slices that it adds.
  *

@@ -8,7 +8,7 @@ static hoist_status open_channels(struct link *link, size_t chunk_bytes) {
 }
 
 static hoist_status equip(struct link *link, int copier_count, size_t chunk_bytes) {
-    TRY(copiers_start(copier_count, &link->copiers));
+    TRY(copiers_create(copier_count, &link->copiers));
     TRY(link->device->backend->enter(link->device));
     hoist_status status = open_channels(link, chunk_bytes);
     link->device->backend->leave(link->device);
@@ -34,7 +34,7 @@ hoist_status link_open(struct device *device, int copier_count, size_t chunk_byt
 void link_close(struct link *link) {
     const struct backend *backend = link->device->backend;
     if (link->copiers)
-        copiers_stop(link->copiers);
+        copiers_destroy(link->copiers);
     if ((link->up.ring || link->arena) && backend->enter(link->device) == HOIST_OK) {
         link_release_arena(link);
         channel_close(&link->down);

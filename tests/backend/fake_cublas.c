@@ -1,5 +1,5 @@
-/* A stand-in for cuBLAS: it queues each call in the fake driver, to be run by the host back end.
- * The program must not share a threaded OpenBLAS with it: Hoist will have borrowed the threads. */
+/* A stand-in for cuBLAS: it queues each call in the fake driver, to be run by the host back end. */
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "backend/backend.h"
@@ -15,13 +15,16 @@ enum { EXECUTION_FAILED = 13 };
 
 struct cublasContext {
     cuda_stream stream;
+    int math_mode;
 };
 
 static struct device *host;
+static int *openblas_threads;
 
 int cublasCreate_v2(cublas_handle *handle) {
     if (fake_cuda_begin_call() || (!host && host_backend.open(0, &host) != HOIST_OK))
         return BLAS_ALLOC_FAILED;
+    openblas_threads = dlsym(dlopen("libblas.so.3", RTLD_LAZY), "blas_cpu_number");
     *handle = calloc(1, sizeof **handle);
     return 0;
 }
@@ -37,7 +40,7 @@ int cublasSetStream_v2(cublas_handle handle, cuda_stream stream) {
 }
 
 int cublasSetMathMode(cublas_handle handle, int mode) {
-    (void)handle, (void)mode;
+    handle->math_mode = mode;
     return fake_cuda_begin_call() ? EXECUTION_FAILED : 0;
 }
 
@@ -57,8 +60,14 @@ struct arguments {
     void *a, *b, *c;
 };
 
+/* On one thread, because Hoist may have borrowed this same OpenBLAS's others. */
 static void run_call(const void *call) {
+    int threads = openblas_threads ? *openblas_threads : 0;
+    if (openblas_threads)
+        *openblas_threads = 1;
     host_backend.level3(host, 0, call);
+    if (openblas_threads)
+        *openblas_threads = threads;
 }
 
 static struct scalar scalar_at(const void *address, enum element_type type, bool is_real) {
@@ -86,7 +95,9 @@ static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, 
     level3_complete(&call);
     if (given.c)
         call.matrices[OPERAND_C] = (struct matrix){given.c, given.ldc};
-    if (!level3_is_valid(&call))
+    bool would_use_tf32 = !is_double(call.type) && handle->math_mode != BLAS_PEDANTIC_MATH &&
+                          getenv("NVIDIA_TF32_OVERRIDE");
+    if (would_use_tf32 || !level3_is_valid(&call))
         abort();
     return fake_cuda_enqueue(handle->stream, run_call, &call, sizeof call) ? EXECUTION_FAILED : 0;
 }

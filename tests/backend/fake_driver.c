@@ -213,6 +213,20 @@ int cuDevicePrimaryCtxRelease_v2(int device) {
     return 0;
 }
 
+static unsigned long long context_id = 1;
+
+EXPORTED int cuDevicePrimaryCtxReset_v2(int device) {
+    (void)device;
+    context_id++;
+    return 0;
+}
+
+int cuCtxGetId(cuda_context context, unsigned long long *id) {
+    REQUIRE(context);
+    *id = context_id;
+    return may_fail();
+}
+
 int cuCtxPushCurrent_v2(cuda_context context) {
     REQUIRE(context);
     BEGIN(may_fail());

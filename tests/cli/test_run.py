@@ -101,7 +101,7 @@ def test_the_users_loader_settings_are_kept_and_nesting_adds_nothing(hoist):
     own = {"LD_PRELOAD": "libm.so.6 libdl.so.2", "GLIBC_TUNABLES": "glibc.malloc.arena_max=2"}
     once = hoist.call("run", "printenv", *names, **own).stdout
     preload, _, tunables = once.splitlines()
-    assert preload.startswith("libm.so.6:libdl.so.2:/")
+    assert preload.startswith("libm.so.6 libdl.so.2:/")
     assert tunables.startswith("glibc.malloc.arena_max=2:glibc.rtld.optional_static_tls=")
     assert (
         hoist.call("run", hoist.build / "bin/hoist", "run", "printenv", *names, **own).stdout

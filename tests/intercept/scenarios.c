@@ -218,6 +218,52 @@ static void signals(void) {
     EXPECT(sigwait(&set, &taken) == 0);
 }
 
+static sigjmp_buf after_alarm;
+
+static void jump_out(int signal_number) {
+    siglongjmp(after_alarm, signal_number);
+}
+
+static void jump_from_signal(void) {
+    static struct problem problem;
+    problem = problem_of(ROUTINE_dgemm, 300, 1);
+    cpu_blas_level3(&blas, &problem.call);
+    signal(SIGALRM, jump_out);
+    if (!sigsetjmp(after_alarm, 1)) {
+        ualarm(3000, 0);
+        for (;;)
+            cpu_blas_level3(&blas, &problem.call);
+    }
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, call_each_routine, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void main_thread_exits(void) {
+    multiply();
+    pthread_exit(NULL);
+}
+
+/* For the constructor of a library that the test supplies, so under the loader's lock. */
+EXPORTED void while_loading(void);
+void while_loading(void) {
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, call_each_routine, NULL) == 0);
+    if (getenv("JOIN_WHILE_LOADING")) {
+        pthread_join(thread, NULL);
+    } else {
+        pthread_detach(thread);
+        usleep(300000);
+        multiply();
+    }
+}
+
+static void from_constructor(void) {
+    EXPECT(dlopen("./constructor.so", RTLD_NOW));
+    for (int waited = 0; calls_made < ROUTINE_COUNT && waited < 600; waited++)
+        usleep(100000);
+}
+
 static void nothing_to_multiply(void) {
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
         struct problem problem = problem_of(routine, 20, routine);
@@ -279,8 +325,11 @@ int main(int argc, char **argv) {
                      SCENARIO(nothing_to_multiply),
                      SCENARIO(shared_arrays),
                      SCENARIO(goes_idle),
+                     SCENARIO(jump_from_signal),
+                     SCENARIO(main_thread_exits),
+                     SCENARIO(from_constructor),
                      SCENARIO(multiply)};
-    blas = blas_from(dlopen("libblas.so.3", RTLD_NOW));
+    blas = blas_from(dlopen("libblas.so.3", RTLD_NOW), INTERFACE_FORTRAN);
     for (size_t i = 0; argc == 2 && i < COUNT_OF(scenarios); i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0) {
             scenarios[i].run();

@@ -1,15 +1,16 @@
 """Netlib's own level-3 testers, with their error exits. They exit with 0 even when they fail."""
 
 import re
+from pathlib import Path
 
 import pytest
-from conftest import SYSTEM_LIBRARIES, installed
+from conftest import installed
 
 OPERATIONS = ["gemm", "symm", "syrk", "syr2k", "trmm", "trsm"]
 HERMITIAN = ["hemm", "herk", "her2k"]
 
 
-def run_tester(hoist, folder, precision, interface):
+def run_tester(hoist, folder, precision, interface, *, offloaded=True):
     program, settings = {
         "fortran": (f"xblat3{precision}", f"{precision}blat3.in"),
         "cblas": (f"x{precision}cblat3", f"{precision}in3"),
@@ -18,7 +19,10 @@ def run_tester(hoist, folder, precision, interface):
     text, changes = re.subn(r"(?m)^0 1 2 3 5 9 ", "0 1 2 9 17 37 ", (folder / settings).read_text())
     text, more = re.subn(r"(?m)^1 2 3 5 7 9 ", "0 1 2 9 17 37 ", text)
     assert changes + more == 1
-    result = hoist.run("--memory-limit", "32K", folder / program, stdin=text)
+    if offloaded:
+        result = hoist.run("--memory-limit", "32K", folder / program, stdin=text)
+    else:
+        result = hoist.call("run", folder / program, stdin=text)
     output = result.stdout
     if interface == "fortran":
         output += (hoist.folder / f"{precision}blat3.out").read_text()
@@ -29,7 +33,7 @@ def run_tester(hoist, folder, precision, interface):
     orders = 2 if interface == "cblas" else 1
     assert len(re.findall("PASSED THE .*COMPUTATIONAL TESTS", output)) == orders * len(names)
     assert result.stderr == ""
-    for name in names:
+    for name in names if offloaded else []:
         counts = result.routine(name)
         assert counts["offloaded"] >= 600 * orders
         assert set(counts["stayed"]) == {"invalid", "trivial"}
@@ -43,6 +47,13 @@ def test_testers_pass_with_every_call_offloaded(offloading, reference_blas, prec
 
 @pytest.mark.parametrize("interface", ["fortran", "cblas"])
 @pytest.mark.parametrize("precision", "sz")
-def test_testers_pass_with_64_bit_integers(offloading, precision, interface):
-    folder = installed(SYSTEM_LIBRARIES / "blas64/xblat3s").parent
+def test_testers_pass_with_64_bit_integers(offloading, reference_blas, precision, interface):
+    folder = installed(Path(f"{reference_blas}64/xblat3s")).parent
     run_tester(offloading, folder, precision, interface)
+
+
+@pytest.mark.parametrize("interface", ["fortran", "cblas"])
+@pytest.mark.parametrize("precision", "sdcz")
+def test_testers_pass_on_the_small_calls_own_path(hoist, reference_blas, precision, interface):
+    """With no report, small calls jump straight from the entry point to the library."""
+    run_tester(hoist, reference_blas, precision, interface, offloaded=False)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import signal
 import subprocess
 import sys
 
@@ -50,8 +51,6 @@ assert len({line.split()[-1] for line in open("/proc/self/maps") if "scipy_openb
 
 
 def test_debians_numpy(offloading):
-    if "fake_cuda" in offloading.variables.get("LD_LIBRARY_PATH", ""):
-        offloading.variables["OPENBLAS_NUM_THREADS"] = "1"  # see fake_cublas.c
     installed("/usr/lib/python3/dist-packages/numpy")
     assert_products_offloaded(offloading.run("/usr/bin/python3", "-c", PRODUCTS))
 
@@ -116,26 +115,58 @@ def test_the_device_starts_once_it_would_have_paid_for_itself(fake_cuda):
     assert 2 <= stayed["start_up"] <= 7
 
 
-@pytest.mark.parametrize(("pool_size", "own_threads_work"), [(1, True), (os.cpu_count(), False)])
-def test_openblas_threads_do_the_copying_where_there_are_any(
-    fake_cuda, pool_size, own_threads_work
-):
+@pytest.mark.parametrize("pool_size", [1, len(os.sched_getaffinity(0))])
+@pytest.mark.parametrize("interpreter", [sys.executable, "/usr/bin/python3"])
+def test_openblas_threads_do_the_copying_if_there_are_any(fake_cuda, interpreter, pool_size):
     if len(os.sched_getaffinity(0)) < 2 or "LD_PRELOAD" in fake_cuda.variables:
         pytest.skip("needs two cores, and no sanitizer")
+    if interpreter != sys.executable:
+        installed("/usr/lib/python3/dist-packages/numpy")
     script = """
-import pathlib
-for _ in range(20):
-    square(500)
-tasks = [task for task in pathlib.Path("/proc/self/task").iterdir()]
-copiers = [task for task in tasks if "hoist-copy" in (task / "comm").read_text()]
-statuses = [(task / "status").read_text().split() for task in copiers]
-print(max(int(words[words.index("voluntary_ctxt_switches:") + 1]) for words in statuses))
+import glob
+square(300)
+print(any("hoist-copy" in open(name).read() for name in glob.glob("/proc/self/task/*/comm")))
 """
-    program = python(SQUARE + script)
-    result = fake_cuda.run("--offload=always", *program, OPENBLAS_NUM_THREADS=pool_size)
-    assert result.routine("dgemm")["offloaded"] == 20
-    times_asleep = int(result.stdout)
-    assert (times_asleep > 10) == own_threads_work
+    result = fake_cuda.run(
+        "--offload=always", interpreter, "-c", SQUARE + script, OPENBLAS_NUM_THREADS=pool_size
+    )
+    assert result.routine("dgemm")["offloaded"] == 1
+    assert result.stdout == f"{pool_size == 1}\n"
+
+
+def test_workers_that_a_pool_terminates_still_report(on_host):
+    script = """
+import multiprocessing, os, signal
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    pool.map(square, [20] * 4)
+square(20)
+os.kill(os.getpid(), signal.SIGTERM)
+"""
+    result = on_host.call(
+        "run", *on_host.options, "--report=report.jsonl", *python(SQUARE + script)
+    )
+    assert result.status == -signal.SIGTERM
+    dgemms = [r for report in result.reports for r in report["routines"] if r["name"] == "dgemm"]
+    assert sum(counts["offloaded"] for counts in dgemms) == 5
+
+
+def test_a_program_that_resets_its_cuda_context_goes_on_with_the_cpu(offloading):
+    if "host" in offloading.options:
+        pytest.skip("the host has no context")
+    script = """
+import ctypes
+square(300)
+assert ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxReset_v2(0) == 0
+assert ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0) == 0
+square(300)
+"""
+    counts = offloading.run(*python(SQUARE + script)).routine("dgemm")
+    assert (counts["offloaded"], counts["stayed"]) == (1, {"device_error": 1})
+
+
+def test_an_absurdly_small_memory_limit_leaves_the_call_to_the_cpu(on_host):
+    result = on_host.run("--memory-limit=4K", *python(SQUARE + "square(1000)"))
+    assert result.routine("dgemm")["stayed"] == {"no_memory": 1}
 
 
 def test_a_missing_gpu_is_said_once(no_gpu):
@@ -157,7 +188,7 @@ print(len(os.listdir("/proc/self/task")), "libcu" in open("/proc/self/maps").rea
     )
     alone = subprocess.run(python(script), env=fake_cuda.variables, capture_output=True, text=True)
     result = fake_cuda.run(*python(script))
-    assert result.stdout == alone.stdout
+    assert result.stdout == fake_cuda.call("run", *python(script)).stdout == alone.stdout
     assert result.stdout.endswith(" False\n")
     assert result.stderr == ""
     assert result.routine("dgemm")["stayed"] == {"too_small": 1}

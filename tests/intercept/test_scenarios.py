@@ -76,3 +76,30 @@ def test_the_summary_gives_counts_bytes_and_reasons(on_host, reference_blas):
     assert row.split()[:3] == ["dgemm", "2", "1"]
     assert row.endswith("153 KiB  1 output overlaps input")
     assert result.stdout == ""
+
+
+def test_a_signal_handler_may_jump_out_of_a_call(on_host, scenario):
+    assert scenario("jump_from_signal").routine("ztrsm")["offloaded"] == 1
+
+
+def test_the_process_ends_with_its_last_own_thread(on_host, scenario):
+    if "LD_PRELOAD" in on_host.variables:
+        pytest.skip("a sanitizer may have a thread of its own")
+    assert scenario("main_thread_exits").routine("dgemm")["offloaded"] == 1
+
+
+@pytest.fixture
+def constructor(compile_c):
+    source = "void while_loading(void); __attribute__((constructor)) void f() { while_loading(); }"
+    compile_c("constructor.so", source, "-shared", "-fPIC")
+
+
+def test_a_constructor_may_wait_for_a_thread_that_calls_blas(constructor, scenario):
+    result = scenario("from_constructor", "env", "JOIN_WHILE_LOADING=1")
+    assert result.routine("dgemm")["stayed"] == {"too_small": 1}
+
+
+def test_a_constructor_may_call_while_another_thread_starts_the_device(
+    on_host, constructor, scenario
+):
+    assert scenario("from_constructor").routine("dgemm")["stayed"] == {"start_up": 1}

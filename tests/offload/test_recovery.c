@@ -11,6 +11,8 @@
 #include "support/problem.h"
 #include "support/testing.h"
 
+/* Both interfaces in both integer widths. */
+static struct cpu_blas libraries[4];
 static struct cpu_blas blas;
 
 enum { CHILD_SAW_FAILURE = 10, CHILD_SAW_NONE, CHILD_WRONG };
@@ -115,6 +117,7 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
              !tiling_with(&call, (struct extents){9, 8, 11}, memory, &tiling);)
             memory += KIB;
         struct problem problem = problem_make(call, 1, true, random);
+        blas = libraries[round / (2 * ROUTINE_COUNT)];
         partial_tiles += fail_each_call(link, &problem, &tiling);
         problem_free(&problem);
     }
@@ -125,7 +128,15 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
 }
 
 int main(void) {
-    blas = blas_from(dlopen("libblas.so.3", RTLD_NOW));
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        void *library = dlopen(i < 2 ? "libblas.so.3" : "libblas64.so.3", RTLD_NOW);
+        if (!library) {
+            printf("skipped: %s\n", dlerror());
+            return EXIT_SKIPPED;
+        }
+        libraries[i] = blas_from(library, i % 2 ? INTERFACE_CBLAS : INTERFACE_FORTRAN);
+    }
+    blas = libraries[0];
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_call_from_the_start_may_fail),
         cmocka_unit_test(the_cpu_finishes_any_routine_from_any_point),

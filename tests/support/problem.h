@@ -27,7 +27,7 @@ void problem_free(struct problem *problem);
 /* What is wrong with C, or null. */
 const char *problem_check(const struct problem *problem);
 
-/* The Fortran routines of a library, as a program that loaded it would call them. */
-struct cpu_blas blas_from(void *library);
+/* The routines of a library, as a program that loaded it would call them. */
+struct cpu_blas blas_from(void *library, enum blas_interface interface);
 
 #endif

@@ -10,6 +10,7 @@ struct cuda_device {
     struct device device;
     int ordinal;
     cuda_context context;
+    unsigned long long context_id;
     int callers_capture_mode;
     cuda_stream streams[LANE_COUNT];
     /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
@@ -55,6 +56,11 @@ static hoist_status count_devices(int *count) {
 
 static hoist_status enter(struct device *device) {
     struct cuda_device *cuda = cuda_of(device);
+    /* cudaDeviceReset keeps the context's handle, but destroys all that was made in it. */
+    unsigned long long id = 0;
+    TRY(DRIVER(cuCtxGetId, cuda->context, &id));
+    if (id != cuda->context_id)
+        return FAIL(HOIST_CUDA_ERROR, "the program has reset its CUDA context");
     TRY(DRIVER(cuCtxPushCurrent_v2, cuda->context));
     /* Otherwise an allocation here would spoil a graph that the program is capturing. */
     cuda->callers_capture_mode = CAPTURE_RELAXED;
@@ -108,6 +114,7 @@ static hoist_status start(struct cuda_device *cuda, int index) {
     TRY(cublas_load((int)smaller(newest_for_driver(), old_card ? 12 : NEWEST_CUDA), &library));
     TRY(DRIVER(cuDeviceGet, &cuda->ordinal, index));
     TRY(DRIVER(cuDevicePrimaryCtxRetain, &cuda->context, cuda->ordinal));
+    TRY(DRIVER(cuCtxGetId, cuda->context, &cuda->context_id));
     TRY(enter(&cuda->device));
     hoist_status status = create_lanes(cuda);
     leave(&cuda->device);

@@ -43,6 +43,7 @@ enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
     X(cuDeviceTotalMem_v2, size_t *, int)                                    \
     X(cuDevicePrimaryCtxRetain, cuda_context *, int)                         \
     X(cuDevicePrimaryCtxRelease_v2, int)                                     \
+    X(cuCtxGetId, cuda_context, unsigned long long *)                        \
     X(cuCtxPushCurrent_v2, cuda_context)                                     \
     X(cuCtxPopCurrent_v2, cuda_context *)                                    \
     X(cuThreadExchangeStreamCaptureMode, VENDOR_ENUM(CUstreamCaptureMode) *) \

@@ -97,7 +97,8 @@ static void note_activated(struct python_roots *roots, const char *prefix) {
 }
 
 static void try_python(struct search *search) {
-    struct python_roots roots = {.count = 0};
+    static struct python_roots roots; /* too large for a small thread's stack */
+    roots.count = 0;
     dl_iterate_phdr(note_python_root, &roots);
     note_activated(&roots, secure_getenv("VIRTUAL_ENV"));
     note_activated(&roots, secure_getenv("CONDA_PREFIX"));
