@@ -48,9 +48,10 @@ class Peers:
         # The timer's own threads make and check the matrices, and must sleep in between.
         environment = {**os.environ, "OMP_WAIT_POLICY": "passive", **variables}
         lines = "".join(call.line() + "\n" for call in calls)
-        output = subprocess.run(
-            command, input=lines, env=environment, text=True, stdout=subprocess.PIPE, check=True
-        ).stdout
+        run = subprocess.run(command, input=lines, env=environment, text=True, capture_output=True)
+        if run.returncode or "hoist:" in run.stderr:
+            raise SystemExit(f"{' '.join(command)} {variables}: {run.stderr}")
+        output = run.stdout
         answers = [line.split(maxsplit=1) for line in output.splitlines() if line[:1].isdigit()]
         for call, (_, verdict) in zip(calls, answers, strict=True):
             if verdict != "ok":

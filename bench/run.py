@@ -7,9 +7,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from peers import ROUTINES, Call, Peers, square, with_runs
+from peers import ROUTINES, Call, Peers, square
 from sweep import sweep
 
 HERE = Path(__file__).resolve().parent
@@ -29,13 +30,14 @@ def milliseconds(seconds: float) -> str:
 
 
 def compare(peers: Peers, labels: Sequence[str], calls: Sequence[Call]) -> None:
-    # A call that takes the slow peers seconds is run once there.
-    once = [with_runs([c], 1)[0] if c.m * c.n * c.k > 4e11 else c for c in calls]
+    # A call that takes the slow peers seconds is run once there, after a small one that loads code.
+    warm_up = [replace(call, m=1500, n=1500, k=1500, runs=1) for call in calls]
+    once = warm_up + [replace(c, runs=1) if c.m * c.n * c.k > 4e11 else c for c in calls]
     columns = {
-        "CPU": peers.plain(once),
-        "NVBLAS": peers.nvblas(once),
+        "CPU": peers.plain(once)[len(calls) :],
+        "NVBLAS": peers.nvblas(once)[len(calls) :],
         "NVBLAS tuned": peers.nvblas_tuned(calls),
-        "copy, cuBLAS, copy": peers.plain(once, "copy"),
+        "copy, cuBLAS, copy": peers.plain(once, "copy")[len(calls) :],
         "card alone": peers.plain(calls, "card"),
         "Hoist": peers.hoist(calls),
     }
@@ -52,7 +54,7 @@ def gemm(peers: Peers) -> None:
 
 
 def routines(peers: Peers) -> None:
-    compare(peers, ROUTINES, [square(routine, 8000) for routine in ROUTINES])
+    compare(peers, ROUTINES, [square(routine, 8000, 2) for routine in ROUTINES])
 
 
 def shapes(peers: Peers) -> None:
@@ -64,6 +66,7 @@ def shapes(peers: Peers) -> None:
         "dgemm 600 x 600 x 200000, TN": Call("dgemm", 600, 600, 200_000, "TNLLN"),
         "zgemm 9000 x 9000 x 300, NC, beta 1": Call("zgemm", 9000, 9000, 300, "NCLLN", 0, 1),
         "dsyrk 1500 x 100000, upper, T": Call("dsyrk", 1500, 1500, 100_000, "TNLUN"),
+        "dsyrk 500 x 400000, T": Call("dsyrk", 500, 500, 400_000, "TNLLN"),
         "ctrsm 3001 x 7001, right, upper, C": Call("ctrsm", 3001, 7001, 7001, "CNRUN"),
         "dtrsm 12000 x 700": Call("dtrsm", 12_000, 700, 12_000),
     }

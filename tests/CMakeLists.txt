@@ -20,7 +20,8 @@ add_fake(fake_driver libcuda.so.1 backend/fake_driver.c)
 add_fake(fake_cublas libcublas.so.13 backend/fake_cublas.c)
 target_link_libraries(fake_cublas PRIVATE fake_driver)
 
-foreach(source base/test_base.c offload/test_cost.c offload/test_differential.c offload/test_recovery.c)
+foreach(source base/test_base.c transfer/test_prefault.c
+               offload/test_cost.c offload/test_differential.c offload/test_recovery.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE support ${CMOCKA_LIBRARY})
@@ -33,6 +34,7 @@ target_link_libraries(scenarios PRIVATE support)
 set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON)
 
 add_test(base test_base)
+add_test(prefault test_prefault)
 add_test(cost test_cost)
 add_test(recovery test_recovery)
 add_test(differential-host test_differential host)

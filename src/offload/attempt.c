@@ -8,6 +8,8 @@ hoist_status attempt_run(struct attempt *attempt, struct link *link, const struc
     *attempt = (struct attempt){0};
     TRY(plan_make(call, tiling, &attempt->plan));
     TRY(link_grow_arena(link, attempt->plan.memory));
+    struct region output = level3_operand(call, OPERAND_C);
+    copiers_prefault(link->copiers, &output);
     hoist_status status = pipeline_run(link, &attempt->plan, pool);
     attempt->delivered = link->down.finished;
     attempt->traffic = (struct traffic){link->up.bytes_moved, link->down.bytes_moved};

@@ -26,12 +26,16 @@ static struct matrix block_at(const struct level3_call *call, enum operand opera
 
 /* The call's own routine on one block; the inputs are still to be set. */
 static struct block_step own_step(const struct level3_call *call, struct block block, bool opens) {
-    struct block_step step = {*call, OPERAND_COUNT};
+    struct block_step step = {.call = *call, .finished_input = OPERAND_COUNT};
     step.call.m = block.rows.count;
     step.call.n = block.columns.count;
     step.call.k = block.inner.count;
     step.call.beta = opens ? call->beta : ONE;
     step.call.matrices[OPERAND_C] = block_at(call, OPERAND_C, block.rows, block.columns);
+    struct level3_call shape = step.call;
+    if (block.rows.first != block.columns.first)
+        shape.operation = OP_GEMM;
+    step.output = level3_operand(&shape, OPERAND_C);
     return step;
 }
 
@@ -53,7 +57,7 @@ static int rank_update_steps(const struct level3_call *call, struct block block,
     char left = call->trans_a;
     struct factor a = factor_at(call, OPERAND_A, left, block.rows, block.inner);
     struct factor b = factor_at(call, other, left, block.rows, block.inner);
-    if (block.rows.first == block.columns.first) {
+    if (block.rows.first == block.columns.first && !block.may_spill) {
         steps[0] = own_step(call, block, opens);
         steps[0].call.matrices[OPERAND_A] = a.matrix;
         steps[0].call.matrices[OPERAND_B] = b.matrix;

@@ -12,12 +12,15 @@
  * equals or avoids `columns`. */
 struct block {
     struct range rows, columns, inner;
+    /* C is a copy, so a step on its diagonal may fill the other triangle too. */
+    bool may_spill;
 };
 
 enum { MAX_BLOCK_STEPS = 2 };
 
 struct block_step {
     struct level3_call call;
+    struct region output; /* what is wanted of the call's C */
     /* The input that is a finished part of C, as in trsm; OPERAND_COUNT if there is none. */
     enum operand finished_input;
 };

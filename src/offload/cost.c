@@ -3,9 +3,9 @@
 #include "base/cores.h"
 
 static const double SAFETY_FACTOR = 1.25;
-static const double CALL_SECONDS = 250e-6; /* waking the copiers, the first chunk and the last */
+static const double CALL_SECONDS = 200e-6; /* waking the copiers, the first chunk and the last */
 static const double STEP_SECONDS = 15e-6;
-static const double SOLVE_SECONDS_PER_ROW = 1e-6; /* trsm's chain of small kernels */
+static const double SOLVE_SECONDS_PER_ROW = 0.5e-6; /* trsm's chain of small kernels */
 static const double COPY_BYTES_PER_CORE = 3e9;
 static const double LIKELY_SHARE_OF_PEAK = 0.7;
 static const double REFERENCE_BLAS_FLOPS = 4e9;
@@ -34,10 +34,13 @@ static double seconds_on_device(const struct machine *machine, const struct leve
                                 const struct tiling *tiling) {
     const struct device_speed *speed = &machine->device;
     double copy_bytes = COPY_BYTES_PER_CORE * machine->cores;
+    double flops = level3_flops(call);
+    if (squares_diagonal_tiles(call, tiling))
+        flops += flops / (double)tiling->grid.m;
     double seconds =
         CALL_SECONDS + STEP_SECONDS * tiling->steps +
         tiling->bytes_moved / (copy_bytes < speed->link_bytes ? copy_bytes : speed->link_bytes) +
-        level3_flops(call) / (is_double(call->type) ? speed->double_flops : speed->single_flops);
+        flops / (is_double(call->type) ? speed->double_flops : speed->single_flops);
     if (call->operation == OP_TRSM) {
         int64_t chains = call->side == 'L' ? tiling->grid.n : tiling->grid.m;
         seconds +=

@@ -47,7 +47,8 @@ static struct block block_of(const struct planner *planner, struct position at, 
     bool backwards = works_backwards(call);
     return (struct block){tile_range(at.row, tile.m, call->m, backwards && call->side == 'L'),
                           tile_range(at.column, tile.n, call->n, backwards && call->side == 'R'),
-                          tile_range(term, tile.k, call->k, backwards)};
+                          tile_range(term, tile.k, call->k, backwards),
+                          squares_diagonal_tiles(call, planner->tiling)};
 }
 
 /* Which terms of the sum a tile has. */
@@ -85,10 +86,10 @@ static hoist_status add_upload(struct planner *planner, const struct tile_slot *
 static hoist_status place_operand(struct planner *planner, const struct block_step *source,
                                   enum operand operand, struct planned_step *step,
                                   struct tile_slot **slot) {
-    struct region region = level3_operand(&source->call, operand);
+    bool is_output = operand == OPERAND_C;
+    struct region region = is_output ? source->output : level3_operand(&source->call, operand);
     if (region.rows == 0)
         return HOIST_OK;
-    bool is_output = operand == OPERAND_C;
     bool is_new = false;
     TRY(slots_find(&planner->slots, &region, is_output && planner->call->operation == OP_TRMM, slot,
                    &is_new));

@@ -22,7 +22,8 @@ static void compute_block(const struct level3_call *call, const struct cpu_blas 
         if (terms[term].count == 0)
             continue;
         struct block_step steps[MAX_BLOCK_STEPS];
-        int count = block_steps(call, (struct block){rows, columns, terms[term]}, opens, steps);
+        int count = block_steps(
+            call, (struct block){rows, columns, terms[term], .may_spill = false}, opens, steps);
         for (int i = 0; i < count; i++)
             cpu_blas_level3(blas, &steps[i].call);
         opens = false;

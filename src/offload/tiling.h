@@ -23,6 +23,14 @@ struct tiling {
     double memory, bytes_moved, steps;
 };
 
+/* On a small triangle with long sums, cuBLAS's syrk leaves most of the card idle and its gemm does
+ * not, so computing the whole square is faster. */
+static inline bool squares_diagonal_tiles(const struct level3_call *call,
+                                          const struct tiling *tiling) {
+    return is_rank_update(call->operation) && tiling->tile.m <= 512 &&
+           tiling->tile.k > tiling->tile.m;
+}
+
 /* Returns false if not even the smallest tiles fit in `memory`. */
 bool tiling_choose(const struct level3_call *call, size_t memory, struct tiling *tiling);
 

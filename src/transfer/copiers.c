@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "transfer/pack.h"
+#include "transfer/prefault.h"
 
 /* A spin takes some 40 ns. Waking from sleep costs more than the gaps inside a call. */
 enum { SPINS_BEFORE_SLEEP = 25000, ENOUGH_AWAKE = 10 };
@@ -24,6 +25,7 @@ struct copiers {
     _Atomic uint64_t claimed;
     _Alignas(64) atomic_bool in_call;
     struct crew own, borrowed;
+    _Alignas(64) struct prefault prefault;
     struct slice *_Atomic queue[MAX_QUEUED_SLICES];
     int wanted, thread_count;
     pthread_t threads[MAX_COPIERS];
@@ -60,7 +62,7 @@ static bool run_one(struct copiers *copiers) {
 static void serve(struct copiers *copiers, struct crew *crew) {
     while (TEMP_FAILURE_RETRY(sem_wait(&crew->wake)) == 0 && !crew->dismissed) {
         for (int spins = 0; spins < SPINS_BEFORE_SLEEP && copiers->in_call; spins++) {
-            if (run_one(copiers))
+            if (run_one(copiers) || prefault_some(&copiers->prefault, copiers->wanted / 2))
                 spins = 0;
             else
                 spin_pause();
@@ -128,6 +130,7 @@ static void take_part(void *argument) {
         return;
     }
     job->direct(job->argument);
+    prefault_end(&copiers->prefault);
     /* The borrowed threads are still spinning, so these posts need no system call. */
     dismiss(&copiers->borrowed, copiers->borrowed.wanted);
     copiers->in_call = false;
@@ -146,6 +149,10 @@ void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direc
     else
         take_part(&job);
     sem_destroy(&copiers->borrowed.wake);
+}
+
+void copiers_prefault(struct copiers *copiers, const struct region *region) {
+    prefault_begin(&copiers->prefault, region);
 }
 
 void copiers_add(struct copiers *copiers, struct slice *slices, int count) {

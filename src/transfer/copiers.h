@@ -33,6 +33,9 @@ void copiers_destroy(struct copiers *copiers);
 void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direct)(void *),
                   void *argument);
 
+/* Names memory that the next copiers_work will fill. */
+void copiers_prefault(struct copiers *copiers, const struct region *region);
+
 /* The slices must stay in place until they are done. */
 void copiers_add(struct copiers *copiers, struct slice *slices, int count);
 

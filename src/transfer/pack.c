@@ -42,6 +42,12 @@ static bool is_contiguous(const struct region *region) {
            region->ld == packed_ld(region->rows, region->element_size);
 }
 
+static void make_diagonal_real(const struct region *region, int64_t column, char *packed_column) {
+    int64_t half = region->element_size / 2;
+    if (region->diagonal == DIAGONAL_REAL)
+        memset(packed_column + (2 * column + 1) * half, 0, (size_t)half);
+}
+
 void pack(const struct region *region, struct range columns, char *packed) {
     int64_t size = region->element_size;
     int64_t stride = region->ld * size;
@@ -58,13 +64,12 @@ void pack(const struct region *region, struct range columns, char *packed) {
         if (region->part != PART_ALL)
             memset(packed, 0, (size_t)packed_stride);
         memcpy(packed + rows.first * size, from, (size_t)(rows.count * size));
-        if (region->diagonal == DIAGONAL_REAL)
-            memset(packed + column * size + size / 2, 0, (size_t)size / 2);
+        make_diagonal_real(region, column, packed);
         packed += packed_stride;
     }
 }
 
-void unpack(const struct region *region, struct range columns, const char *packed) {
+void unpack(const struct region *region, struct range columns, char *packed) {
     int64_t size = region->element_size;
     int64_t stride = region->ld * size;
     if (is_contiguous(region)) {
@@ -72,6 +77,7 @@ void unpack(const struct region *region, struct range columns, const char *packe
     } else {
         for (int64_t column = columns.first; column < range_end(columns); column++) {
             struct range rows = region_rows(region, column);
+            make_diagonal_real(region, column, packed);
             copy_past_cache(region->data + column * stride + rows.first * size,
                             packed + rows.first * size, rows.count * size);
             packed += packed_column_bytes(region);
