@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,10 +55,11 @@ __attribute__((constructor)) static void at_load(void) {
     process_options();
 }
 
+/* This may run in a signal handler, where strerror may not. */
 static void append_report(const struct text *line) {
     int file = open(options.report, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0 || !text_write(line, file))
-        say("cannot write the report to %s: %s", options.report, strerror(errno));
+        say("cannot write the report to %s (errno %d)", options.report, errno);
     if (file >= 0)
         close(file);
 }
@@ -104,7 +104,7 @@ static void report_and_terminate(int number) {
 static void arm_report(void) {
     struct sigaction current;
     if (sigaction(SIGTERM, NULL, &current) == 0 && current.sa_handler == SIG_DFL)
-        signal(SIGTERM, report_and_terminate);
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = report_and_terminate}, NULL);
     at_quick_exit(report_once);
 }
 
