@@ -29,18 +29,24 @@ def milliseconds(seconds: float) -> str:
     return f"{1e3 * seconds:.{0 if seconds >= 0.1 else 1 if seconds >= 0.003 else 2}f}"
 
 
-def compare(peers: Peers, labels: Sequence[str], calls: Sequence[Call]) -> None:
-    # A call that takes the slow peers seconds is run once there, after a small one that loads code.
+def slow_peers(peers: Peers, calls: Sequence[Call]) -> dict[str, list[float]]:
+    """A call that takes them seconds is run once, after a small one that loads its code."""
     warm_up = [replace(call, m=1500, n=1500, k=1500, runs=1) for call in calls]
-    once = warm_up + [replace(c, runs=1) if c.m * c.n * c.k > 4e11 else c for c in calls]
-    columns = {
+    once = warm_up + [replace(c, runs=1) if c.m * c.n * c.k > 1e11 else c for c in calls]
+    return {
         "CPU": peers.plain(once)[len(calls) :],
         "NVBLAS": peers.nvblas(once)[len(calls) :],
-        "NVBLAS tuned": peers.nvblas_tuned(calls),
         "copy, cuBLAS, copy": peers.plain(once, "copy")[len(calls) :],
-        "card alone": peers.plain(calls, "card"),
-        "Hoist": peers.hoist(calls),
     }
+
+
+def compare(
+    peers: Peers, labels: Sequence[str], calls: Sequence[Call], *, with_slow_peers: bool = True
+) -> None:
+    columns = slow_peers(peers, calls) if with_slow_peers else {}
+    columns["NVBLAS tuned"] = peers.nvblas_tuned(calls)
+    columns["card alone"] = peers.plain(calls, "card")
+    columns["Hoist"] = peers.hoist(calls)
     print_header("ms", *columns, "tuned / Hoist", "Hoist / card")
     for i, label in enumerate(labels):
         times = {name: column[i] for name, column in columns.items()}
@@ -54,7 +60,9 @@ def gemm(peers: Peers) -> None:
 
 
 def routines(peers: Peers) -> None:
-    compare(peers, ROUTINES, [square(routine, 8000, 2) for routine in ROUTINES])
+    compare(
+        peers, ROUTINES, [square(routine, 8000, 2) for routine in ROUTINES], with_slow_peers=False
+    )
 
 
 def shapes(peers: Peers) -> None:
@@ -100,16 +108,17 @@ def run_time(command: list[str]) -> float:
 
 
 def overhead(peers: Peers) -> None:
-    tiny = [Call("dgemm", 4, 4, 4, runs=200, calls_per_run=10_000)]
+    tiny = [Call("dgemm", 4, 4, 4, runs=500, calls_per_run=1000)]
     print_header("", "alone", "with Hoist")
-    call_times = peers.plain(tiny)[0], peers.hoist(tiny)[0]
+    rounds = [(peers.plain(tiny)[0], peers.hoist(tiny)[0]) for _ in range(3)]
+    call_times = map(min, zip(*rounds, strict=True))
     print_row("a 4 x 4 dgemm, ns", *(f"{1e9 * seconds:.1f}" for seconds in call_times))
     for name, command in {
         "true": ["true"],
         "python -c pass": [sys.executable, "-c", "pass"],
     }.items():
         pairs = [
-            (run_time(command), run_time([peers.launcher, "run", *command])) for _ in range(100)
+            (run_time(command), run_time([peers.launcher, "run", *command])) for _ in range(40)
         ]
         print_row(
             f"`{name}`, ms",

@@ -62,7 +62,7 @@ static bool run_one(struct copiers *copiers) {
 static void serve(struct copiers *copiers, struct crew *crew) {
     while (TEMP_FAILURE_RETRY(sem_wait(&crew->wake)) == 0 && !crew->dismissed) {
         for (int spins = 0; spins < SPINS_BEFORE_SLEEP && copiers->in_call; spins++) {
-            if (run_one(copiers) || prefault_some(&copiers->prefault, copiers->wanted / 2))
+            if (run_one(copiers) || prefault_some(&copiers->prefault, (copiers->wanted + 1) / 2))
                 spins = 0;
             else
                 spin_pause();
