@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 
-/* Calls with m n k below this go straight to their library. It is 0 if all must be looked at. */
+/* Calls that are small under this limit go straight to their library. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t unvisited_work;
 
 const struct options *process_options(void);

@@ -6,13 +6,16 @@
 #include "base/cpu_blas.h"
 #include "offload/tiling.h"
 
-/* No call with m n k below this is worth a look. */
-enum { SMALLEST_WORK = 1 << 21 };
+/* No call is worth a look if m n k is below SMALLEST_WORK, or if one of the three is below
+ * SMALLEST_LENGTH: it then does too little with each byte to repay the copy. */
+enum { SMALLEST_WORK = 1 << 21, SMALLEST_LENGTH = 16 };
 
+/* Nothing is small under a limit of 0. */
 static inline bool is_small_work(int64_t m, int64_t n, int64_t k, uint64_t limit) {
+    if (m < SMALLEST_LENGTH || n < SMALLEST_LENGTH || k < SMALLEST_LENGTH)
+        return limit > 0;
     /* The first test keeps the product from overflowing. */
-    return ((uint64_t)m | (uint64_t)n | (uint64_t)k) < SMALLEST_WORK &&
-           (uint64_t)(m * n * k) < limit;
+    return (m | n | k) < SMALLEST_WORK && (uint64_t)(m * n * k) < limit;
 }
 
 struct machine {

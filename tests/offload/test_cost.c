@@ -40,6 +40,22 @@ static void streaming_goes_only_with_enough_memory(void **state) {
     assert_false(goes(&SERVER, product(ROUTINE_dgemm, 50000, 50000, 50000), MIB));
 }
 
+static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
+    (void)state;
+    const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12}};
+    uint64_t random = 1;
+    for (int round = 0; round < 3000; round++) {
+        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 50000);
+        int64_t *lengths[] = {&call.m, &call.n, &call.k};
+        *lengths[random_between(&random, 0, 2)] = SMALLEST_LENGTH - 1;
+        level3_complete(&call);
+        if (is_small_work(call.m, call.n, call.k, SMALLEST_WORK))
+            assert_false(goes(&slowest_cpu, call, INT64_MAX));
+    }
+    assert_true(is_small_work(20000, SMALLEST_LENGTH - 1, 20000, SMALLEST_WORK));
+    assert_false(is_small_work(1, 1, 1, 0));
+}
+
 static int one_thread(void) {
     return 1;
 }
@@ -79,6 +95,7 @@ int main(void) {
         cmocka_unit_test(only_calls_that_repay_the_link_go),
         cmocka_unit_test(a_card_with_slow_doubles_gets_only_singles),
         cmocka_unit_test(streaming_goes_only_with_enough_memory),
+        cmocka_unit_test(the_quick_test_for_thin_calls_agrees_with_the_model),
         cmocka_unit_test(a_slow_library_repays_the_start_sooner),
         cmocka_unit_test(huge_shapes_get_bounded_tiles),
     };
