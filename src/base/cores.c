@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/signals.h"
+#include "base/sysfs.h"
 
 /* Over all threads: with OMP_PROC_BIND the calling thread has just one of the process's cores. */
 static cpu_set_t process_affinity(void) {
@@ -26,21 +27,6 @@ static cpu_set_t process_affinity(void) {
     return all;
 }
 
-/* The number in the given space-separated field of a file, or 0. */
-static long read_field(const char *folder, const char *name, int field) {
-    char path[PATH_MAX + 32];
-    char line[64] = "";
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    const char *at = fgets(line, sizeof line, file);
-    fclose(file);
-    if (at && field > 0)
-        at = strchr(at, ' ');
-    return at ? strtol(at, NULL, 10) : 0;
-}
-
 /* A parent's quota binds too, and a container may see only the top of its path. */
 static int64_t quota_along(const char *root, const char *controller, const char *group) {
     char folder[PATH_MAX];
@@ -49,9 +35,9 @@ static int64_t quota_along(const char *root, const char *controller, const char 
     for (char *end = strchr(folder, '\0'); end && end >= folder + strlen(root);
          end = strrchr(folder, '/')) {
         *end = '\0';
-        long quota = read_field(folder, *controller ? "cpu.cfs_quota_us" : "cpu.max", 0);
-        long period = *controller ? read_field(folder, "cpu.cfs_period_us", 0)
-                                  : read_field(folder, "cpu.max", 1);
+        long quota = sysfs_number(folder, *controller ? "cpu.cfs_quota_us" : "cpu.max", 0);
+        long period = *controller ? sysfs_number(folder, "cpu.cfs_period_us", 0)
+                                  : sysfs_number(folder, "cpu.max", 1);
         if (quota > 0 && period > 0)
             cores = smaller(cores, larger(quota / period, 1));
     }

@@ -121,7 +121,7 @@ hoist_status option_set(const struct option_spec *spec, const char *source, cons
 }
 
 hoist_status options_from_environment(struct options *options) {
-    *options = (struct options){.device_count = 1, .memory_limit = INT64_MAX};
+    *options = (struct options){.device_count = 1, .memory_limit = NO_MEMORY_LIMIT};
     for (const struct option_spec *spec = option_specs; spec->flag; spec++) {
         const char *value = secure_getenv(spec->variable);
         if (value && *value)

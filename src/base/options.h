@@ -11,6 +11,8 @@ enum backend_choice { BACKEND_AUTO, BACKEND_CUDA, BACKEND_OPENCL, BACKEND_HOST }
 enum offload_mode { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER };
 enum { MAX_DEVICES = 64 };
 
+#define NO_MEMORY_LIMIT ((size_t)INT64_MAX)
+
 struct options {
     enum backend_choice backend;
     enum offload_mode offload;

@@ -13,6 +13,7 @@
 #include "intercept/registry.h"
 #include "offload/cost.h"
 #include "offload/engine.h"
+#include "offload/lease.h"
 
 _Atomic uint64_t unvisited_work;
 
@@ -27,7 +28,7 @@ static void after_fork(void) {
     if (is_counting(&options))
         report_clear();
     reporter = getpid();
-    engine_after_fork();
+    lease_after_fork();
 }
 
 static void configure(void) {

@@ -42,8 +42,10 @@ static enum route weigh(const struct options *options, const struct level3_call 
     struct machine machine = current_machine();
     if (fits && device_is_faster(&machine, call, tiling))
         return OFFLOADED;
+    if (fits && memory == NO_MEMORY_LIMIT)
+        return STAY_TOO_SMALL;
     struct tiling unlimited;
-    tiling_choose(call, INT64_MAX, &unlimited);
+    tiling_choose(call, NO_MEMORY_LIMIT, &unlimited);
     return device_is_faster(&machine, call, &unlimited) ? STAY_NO_MEMORY : STAY_TOO_SMALL;
 }
 
@@ -160,8 +162,4 @@ const char *engine_backend_name(const struct options *options) {
     const struct backend *backend = NULL;
     bool in_use = options->backend != BACKEND_AUTO || lease_device_info();
     return in_use && backend_for(options->backend, &backend) == HOIST_OK ? backend->name : "none";
-}
-
-void engine_after_fork(void) {
-    lease_after_fork();
 }

@@ -19,6 +19,4 @@ struct outcome engine_level3(const struct options *options, const struct cpu_bla
 /* The report's name for the back end in use. */
 const char *engine_backend_name(const struct options *options);
 
-void engine_after_fork(void);
-
 #endif

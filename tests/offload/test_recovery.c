@@ -1,6 +1,5 @@
 /* Fails calls to the fake CUDA driver in turn, and expects the right answer all the same. */
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>

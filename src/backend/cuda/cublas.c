@@ -1,6 +1,5 @@
 #include "backend/cuda/cublas.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 #include "backend/cuda/search.h"

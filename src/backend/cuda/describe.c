@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "backend/cuda/driver.h"
+#include "base/sysfs.h"
 
 /* Of the peak rates, as measured on an H100 over PCIe 5. */
 static const double PRODUCT_EFFICIENCY = 0.75;
@@ -13,27 +13,17 @@ static const double LINK_EFFICIENCY = 0.8;
 /* PCIe 3 x8, for a link that the kernel does not describe. */
 static const double MODEST_LINK_BYTES = 6e9;
 
-static long pci_number(const char *bus_id, const char *attribute) {
-    char path[128];
-    char line[32];
-    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/%s", bus_id, attribute);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    long number = fgets(line, sizeof line, file) ? strtol(line, NULL, 10) : 0;
-    fclose(file);
-    return number;
-}
-
 /* An idle card lowers its link's speed but keeps its width. The port above it may be slower. */
 static double link_bytes(char *bus_id) {
     for (char *at = bus_id; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    int64_t gigabits = pci_number(bus_id, "max_link_speed");
-    int64_t port_gigabits = pci_number(bus_id, "../max_link_speed");
+    char folder[64];
+    snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%s", bus_id);
+    int64_t gigabits = sysfs_number(folder, "max_link_speed", 0);
+    int64_t port_gigabits = sysfs_number(folder, "../max_link_speed", 0);
     if (port_gigabits > 0)
         gigabits = smaller(gigabits, port_gigabits);
-    int64_t lanes = pci_number(bus_id, "current_link_width");
+    int64_t lanes = sysfs_number(folder, "current_link_width", 0);
     if (gigabits <= 0 || lanes <= 0 || lanes > 32)
         return MODEST_LINK_BYTES;
     return LINK_EFFICIENCY * 1e9 / 8 * (double)(gigabits * lanes);
