@@ -40,7 +40,7 @@ add_test(recovery test_recovery)
 add_test(differential-host test_differential host)
 add_test(differential-fake-cuda test_differential cuda)
 add_test(differential-cuda test_differential cuda)
-# The reference library, because tuned ones read past the end of a matrix or into a NaN beside it.
+# The reference library defines which elements a routine may read.
 set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
 set_tests_properties(recovery differential-fake-cuda PROPERTIES
                      ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64;CONDA_PREFIX=;VIRTUAL_ENV=")

@@ -30,7 +30,7 @@ hoist_status channel_open(struct channel *channel, struct device *device, struct
     char *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (ring == MAP_FAILED)
         return FAIL_WITH_CODE(HOIST_NO_MEMORY, errno, "no staging memory: %s", strerror(errno));
-    /* Huge pages pin four times faster. After a fork, copy-on-write would take the pages from
+    /* Huge pages pin faster. After a fork, copy-on-write would take the pages from
      * under the device. */
     madvise(ring, bytes, MADV_HUGEPAGE);
     madvise(ring, bytes, MADV_DONTFORK);
