@@ -167,17 +167,21 @@ static hoist_status sweep_window(struct planner *planner, struct range rows, str
     return HOIST_OK;
 }
 
+static hoist_status add_window(struct planner *planner, struct range rows, struct range columns) {
+    const struct tiling *tiling = planner->tiling;
+    int64_t singly = tiling->slot_count > 0 ? tiling->grid.k : tiling->leading_terms;
+    for (int64_t term = 0; term < singly; term++)
+        TRY(sweep_window(planner, rows, columns, (struct range){term, 1}));
+    return sweep_window(planner, rows, columns, range_between(singly, tiling->grid.k));
+}
+
 static hoist_status add_windows(struct planner *planner) {
     const struct tiling *tiling = planner->tiling;
     struct extents grid = tiling->grid;
-    int64_t terms_at_once = tiling->slot_count > 0 ? 1 : grid.k;
     for (int64_t column = 0; column < grid.n; column += tiling->window_n)
         for (int64_t row = 0; row < grid.m; row += tiling->window_m)
-            for (int64_t term = 0; term < grid.k; term += terms_at_once)
-                TRY(sweep_window(planner,
-                                 range_between(row, smaller(row + tiling->window_m, grid.m)),
-                                 range_between(column, smaller(column + tiling->window_n, grid.n)),
-                                 (struct range){term, terms_at_once}));
+            TRY(add_window(planner, range_between(row, smaller(row + tiling->window_m, grid.m)),
+                           range_between(column, smaller(column + tiling->window_n, grid.n))));
     return HOIST_OK;
 }
 

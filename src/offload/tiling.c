@@ -9,6 +9,9 @@ enum {
     /* A narrower window would spend its time waiting for the link. */
     GOOD_WINDOW = 4,
     TINY_SIDE = 4,
+    /* Above this many operations for each byte of input, even the fastest card lags its link. */
+    CARD_BOUND_INTENSITY = 1500,
+    LEADING_SHARE = 4,
 };
 
 /* Evens out the tiles, so that the last is not a sliver. */
@@ -42,7 +45,9 @@ static struct extents preferred_tile(const struct level3_call *call) {
         tile.m = balanced(call->m, side * side / smaller(call->n, side));
         tile.n = balanced(call->n, side * side / smaller(call->m, side));
     }
-    tile.k = balanced(call->k, INPUT_TILE_ELEMENTS / larger(tile.m, tile.n));
+    /* Longer sums run a little faster, which outweighs their slower start in a long call. */
+    int64_t depth = (double)call->m * (double)call->n < 12000.0 * 12000.0 ? 1 : 2;
+    tile.k = balanced(call->k, depth * INPUT_TILE_ELEMENTS / larger(tile.m, tile.n));
     return tile;
 }
 
@@ -134,7 +139,12 @@ bool tiling_with(const struct level3_call *call, struct extents tile, size_t mem
     tiling->bytes_moved = of[OPERAND_C].bytes * (level3_reads_output(call) ? 2 : 1);
     if (tiling->memory > (double)memory)
         return arrange_streaming(call, largest_tile, memory, tiling);
-    tiling->bytes_moved += of[OPERAND_A].bytes + of[OPERAND_B].bytes;
+    double input_bytes = of[OPERAND_A].bytes + of[OPERAND_B].bytes;
+    tiling->bytes_moved += input_bytes;
+    /* Short sums give the card work sooner, and the link gets ahead while it is at them. */
+    if (!is_triangular(call->operation) && !level3_reads_output(call) &&
+        level3_flops(call) > CARD_BOUND_INTENSITY * input_bytes)
+        tiling->leading_terms = divide_up(grid.k - 1, LEADING_SHARE);
     return true;
 }
 

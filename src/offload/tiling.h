@@ -19,6 +19,9 @@ struct tiling {
     int64_t slot_count, slot_bytes;
     int64_t window_m, window_n; /* in tiles */
 
+    /* So many terms of every tile's sum are added before any tile is finished. */
+    int64_t leading_terms;
+
     /* Estimates for the cost model; `memory` is an upper bound. */
     double memory, bytes_moved, steps;
 };

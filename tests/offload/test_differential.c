@@ -87,6 +87,8 @@ static void ragged_tiles_and_tight_memory(void **state) {
         while (!tiling_with(&call, tile, memory, &tiling))
             memory += memory / 4 + 1;
         streamed += tiling.slot_count > 0;
+        if (!is_triangular(call.operation))
+            tiling.leading_terms = random_between(&random, 0, tiling.grid.k - 1);
         struct problem problem = problem_make(call, random_between(&random, 0, 2), true, random);
         run_and_check(*state, &problem, &tiling, memory);
     }
