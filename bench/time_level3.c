@@ -80,14 +80,15 @@ static double time_cublas(struct job *job, bool with_copies) {
     double start = now();
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
         if (host[operand]->data && (operand != OPERAND_C || sends_c))
-            must(cuda->upload(card, call.matrices[operand].data, host[operand]->data,
-                              host[operand]->bytes));
+            must(cuda->upload(card, plain_copy(call.matrices[operand].data, host[operand]->data,
+                                               host[operand]->bytes)));
     must(cuda->drain(card));
     double launched = now();
     must(cuda->level3(card, 0, &call));
     must(cuda->drain(card));
     double computed = now();
-    must(cuda->download(card, problem->c.data, call.matrices[OPERAND_C].data, problem->c.bytes));
+    must(cuda->download(
+        card, plain_copy(problem->c.data, call.matrices[OPERAND_C].data, problem->c.bytes)));
     must(cuda->drain(card));
     double end = now();
 
@@ -107,9 +108,9 @@ static struct job parse_job(char *line) {
     const char *name = strsep(&line, " ");
     const char *flags = strsep(&line, " ");
     enum routine routine = 0;
-    while (routine < ROUTINE_COUNT && strcmp(name, routine_name(routine)) != 0)
+    while (routine < LEVEL3_COUNT && strcmp(name, routine_name(routine)) != 0)
         routine++;
-    require(routine < ROUTINE_COUNT && line && strlen(flags) == 5, "cannot read a line");
+    require(routine < LEVEL3_COUNT && line && strlen(flags) == 5, "cannot read a line");
     long numbers[7];
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         numbers[i] = strtol(line, &line, 10);

@@ -17,7 +17,9 @@ typedef enum hoist_status {
     HOIST_NO_DEVICE = 4,
     HOIST_SYSTEM_ERROR = 5,
     HOIST_CUDA_ERROR = 6,
-    HOIST_CUBLAS_ERROR = 7
+    HOIST_CUBLAS_ERROR = 7,
+    HOIST_CUSOLVER_ERROR = 8,
+    HOIST_TOO_LARGE = 9
 } hoist_status;
 
 /* The details of a failure. */

@@ -19,14 +19,18 @@ endfunction()
 add_fake(fake_driver libcuda.so.1 backend/fake_driver.c)
 add_fake(fake_cublas libcublas.so.13 backend/fake_cublas.c)
 target_link_libraries(fake_cublas PRIVATE fake_driver)
+add_fake(fake_cusolver libcusolver.so.12 backend/fake_cusolver.c)
+target_link_libraries(fake_cusolver PRIVATE fake_cublas fake_driver)
 
 foreach(source base/test_base.c transfer/test_prefault.c
-               offload/test_cost.c offload/test_differential.c offload/test_recovery.c)
+               offload/test_cost.c offload/test_differential.c offload/test_recovery.c
+               lapack/test_failures.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE support ${CMOCKA_LIBRARY})
 endforeach()
 target_link_libraries(test_recovery PRIVATE fake_driver)
+target_link_libraries(test_failures PRIVATE fake_driver)
 
 # Run by the pytest tests, under `hoist run`.
 add_executable(scenarios intercept/scenarios.c)
@@ -37,13 +41,14 @@ add_test(base test_base)
 add_test(prefault test_prefault)
 add_test(cost test_cost)
 add_test(recovery test_recovery)
+add_test(lapack-failures test_failures)
 add_test(differential-host test_differential host)
 add_test(differential-fake-cuda test_differential cuda)
 add_test(differential-cuda test_differential cuda)
 # The reference library defines which elements a routine may read.
 set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
-set_tests_properties(recovery differential-fake-cuda PROPERTIES
-                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64;CONDA_PREFIX=;VIRTUAL_ENV=")
+set_tests_properties(recovery lapack-failures differential-fake-cuda PROPERTIES
+                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=")
 set_tests_properties(recovery differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(differential-cuda PROPERTIES ENVIRONMENT HOIST_TEST_SIZE=3000)
 

@@ -33,9 +33,12 @@ class Result:
         (only,) = self.reports
         return only
 
+    @property
+    def routines(self):
+        return {entry["name"]: entry for entry in self.report["routines"]}
+
     def routine(self, name):
-        (only,) = (entry for entry in self.report["routines"] if entry["name"] == name)
-        return only
+        return self.routines[name]
 
 
 @dataclass

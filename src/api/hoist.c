@@ -24,6 +24,10 @@ const char *hoist_strerror(hoist_status status) {
         return "the CUDA driver failed";
     case HOIST_CUBLAS_ERROR:
         return "cuBLAS failed";
+    case HOIST_CUSOLVER_ERROR:
+        return "cuSOLVER failed";
+    case HOIST_TOO_LARGE:
+        return "too large for the vendor's library";
     }
     return "unknown status";
 }

@@ -2,6 +2,7 @@
 #ifndef HOIST_BACKEND_BACKEND_H
 #define HOIST_BACKEND_BACKEND_H
 
+#include "base/lapack.h"
 #include "base/level3.h"
 #include "base/options.h"
 
@@ -31,6 +32,7 @@ struct device_info {
 struct library_info {
     const char *name;
     const char *remedy;
+    bool is_optional; /* level 3 runs without it */
     const char *path; /* null if it is missing */
     char version[32];
     hoist_error error;
@@ -44,9 +46,53 @@ struct device {
     struct device_info info;
 };
 
+/* `count` runs of `bytes` each, a pitch apart. */
+struct strided_copy {
+    char *to;
+    const char *from;
+    size_t to_pitch, from_pitch, bytes, count;
+};
+
+static inline struct strided_copy plain_copy(char *to, const char *from, size_t bytes) {
+    return (struct strided_copy){to, from, bytes, bytes, bytes, 1};
+}
+
+/* A matrix in a device's memory. */
+struct device_matrix {
+    enum element_type type;
+    char *data;
+    int64_t ld, rows, columns;
+};
+
+/* What the LAPACK drivers need beyond level 3. All of it runs in SOLVER_LANE. */
+enum { SOLVER_LANE = 0 };
+
+struct solver {
+    double start_seconds;
+    /* Must have succeeded before the rest is called. */
+    hoist_status (*start)(struct device *device);
+
+    hoist_status (*clear)(struct device *device, char *memory, size_t bytes);
+    /* to = factor op(from). The two may be one matrix if `trans` is N. */
+    hoist_status (*copy)(struct device *device, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to);
+    /* The sum of the absolute values of so many real numbers. It waits for the answer. */
+    hoist_status (*sum_magnitudes)(struct device *device, enum element_type type, const char *data,
+                                   int64_t count, double *sum);
+
+    /* These take getrf, getrs, potrf, geqrf, orgqr, ormqr, syevd, gesdd, gesvd and geev, with
+     * LAPACK's results, on device memory and with 64-bit pivots. An SVD is square, with job A or N
+     * on both sides; gesdd is the fast one, and may give up with a positive info. geev has no left
+     * vectors, and `imaginary` follows `values`. `workspace` reads no matrix. `run` waits. */
+    hoist_status (*workspace)(struct device *device, const struct lapack_call *call, size_t *bytes);
+    hoist_status (*run)(struct device *device, const struct lapack_call *call, char *workspace,
+                        int64_t *info);
+};
+
 struct backend {
     const char *name;
     double start_seconds;
+    const struct solver *solver;
     bool computes_with_cpu_blas;
 
     /* Loads what it can, and returns the number of libraries described. */
@@ -68,8 +114,8 @@ struct backend {
     void (*unpin)(struct device *device, char *host);
 
     /* These may return before their work is done. Host memory is pinned; trmm's B is not its C. */
-    hoist_status (*upload)(struct device *device, char *to, const char *from, size_t bytes);
-    hoist_status (*download)(struct device *device, char *to, const char *from, size_t bytes);
+    hoist_status (*upload)(struct device *device, struct strided_copy copy);
+    hoist_status (*download)(struct device *device, struct strided_copy copy);
     hoist_status (*level3)(struct device *device, int lane, const struct level3_call *call);
     hoist_status (*mark)(struct device *device, int lane, int marker);
     hoist_status (*poll)(struct device *device, int marker, bool *reached);

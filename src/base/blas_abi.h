@@ -47,6 +47,11 @@ enum {
 #define AS_by_address(name) , by_address name
 #define AS_LENGTH(name) , size_t name##_length
 #define AS_LENGTH_NAME(name) , name##_length
+
+/* For a call out, from a record named `given`. */
+#define ADDRESS_OF(name) , &given->name
+#define VALUE_OF(name) , given->name
+#define LENGTH_ONE(name) , 1
 // clang-format on
 
 #define WITHOUT_FIRST(first, ...) __VA_ARGS__

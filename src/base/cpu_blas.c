@@ -10,10 +10,6 @@ struct arguments {
     void *a, *b, *c;
 };
 
-#define ADDRESS_OF(name) , &given->name
-#define VALUE_OF(name) , given->name
-#define LENGTH_ONE(name) , 1
-
 static void call_fortran(enum routine routine, any_function function, struct arguments *given) {
 #define FORTRAN_CASE(name, vendor, operation, type, list, ...)                                  \
     case ROUTINE_##name:                                                                        \
@@ -23,7 +19,7 @@ static void call_fortran(enum routine routine, any_function function, struct arg
         break;
     switch (routine) {
         LEVEL3_ROUTINES(FORTRAN_CASE, )
-    case ROUTINE_COUNT:
+    default:
         break;
     }
 }
@@ -51,7 +47,7 @@ static void call_cblas(enum routine routine, any_function function, struct argum
         break;
     switch (routine) {
         LEVEL3_ROUTINES(CBLAS_CASE, )
-    case ROUTINE_COUNT:
+    default:
         break;
     }
 }
@@ -81,6 +77,10 @@ void cpu_blas_level3(const struct cpu_blas *blas, const struct level3_call *call
         call_fortran(routine, blas->routines[routine], &given);
     else
         call_cblas(routine, blas->routines[routine], &given);
+}
+
+int cpu_blas_threads(const struct cpu_blas *blas, int cores) {
+    return blas->thread_count ? (int)smaller(larger(blas->thread_count(), 1), cores) : cores;
 }
 
 struct thread_pool cpu_blas_pool(const struct cpu_blas *blas) {

@@ -1,4 +1,5 @@
-/* Calls into a BLAS library on the CPU: the program's own, or the host back end's. */
+/* A BLAS or LAPACK library on the CPU, the program's own or the host back end's, and calls into its
+ * level 3. */
 #ifndef HOIST_BASE_CPU_BLAS_H
 #define HOIST_BASE_CPU_BLAS_H
 
@@ -8,7 +9,7 @@
 
 struct cpu_blas {
     enum blas_interface interface;
-    any_function routines[ROUTINE_COUNT];
+    any_function routines[ROUTINE_COUNT]; /* null for those that it lacks */
 
     /* What the library tells of itself, if anything. */
     int (*thread_count)(void);
@@ -16,6 +17,9 @@ struct cpu_blas {
     void *const *pool_replacement; /* points to a scheduler that the program may install */
     bool is_reference;             /* netlib's plain loops */
 };
+
+/* How many of the cores the program lets the library use. */
+int cpu_blas_threads(const struct cpu_blas *blas, int cores);
 
 struct thread_pool cpu_blas_pool(const struct cpu_blas *blas);
 

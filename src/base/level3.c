@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-union native_scalar native_scalar(struct scalar scalar, enum element_type type) {
-    if (is_double(type))
-        return (union native_scalar){.doubles = {scalar.real, scalar.imaginary}};
-    return (union native_scalar){.singles = {(float)scalar.real, (float)scalar.imaginary}};
-}
-
 enum routine level3_routine(const struct level3_call *call) {
 #define ROUTINE_BY_KIND(name, vendor, operation, type, ...) [operation][type] = ROUTINE_##name,
     static const enum routine routines[OP_COUNT][TYPE_COUNT] = {LEVEL3_ROUTINES(ROUTINE_BY_KIND, )};

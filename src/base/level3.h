@@ -2,10 +2,9 @@
 #ifndef HOIST_BASE_LEVEL3_H
 #define HOIST_BASE_LEVEL3_H
 
+#include "base/element.h"
 #include "base/region.h"
 #include "base/routines.h"
-
-enum element_type { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_COUNT };
 
 enum operation {
     OP_GEMM,
@@ -22,15 +21,6 @@ enum operation {
 
 enum operand { OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
 
-struct scalar {
-    double real, imaginary;
-};
-
-struct matrix {
-    char *data;
-    int64_t ld;
-};
-
 /* C is always the m x n output and k the length of the sums, also where BLAS implies them. trmm
  * reads B and writes C, which are one matrix in a program's call; trsm works on C alone. Flags are
  * BLAS's letters in upper case. */
@@ -42,22 +32,6 @@ struct level3_call {
     struct scalar alpha, beta;
     struct matrix matrices[OPERAND_COUNT];
 };
-
-static inline bool is_complex(enum element_type type) {
-    return type == TYPE_C || type == TYPE_Z;
-}
-
-static inline bool is_double(enum element_type type) {
-    return type == TYPE_D || type == TYPE_Z;
-}
-
-static inline int64_t element_size(enum element_type type) {
-    return (int64_t)(is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
-}
-
-static inline bool is_zero(struct scalar scalar) {
-    return scalar.real == 0 && scalar.imaginary == 0;
-}
 
 static inline bool is_rank_2k(enum operation operation) {
     return operation == OP_SYR2K || operation == OP_HER2K;
@@ -85,14 +59,6 @@ static inline bool is_hermitian(enum operation operation) {
 static inline char mirror_flag(enum operation operation) {
     return is_hermitian(operation) ? 'C' : 'T';
 }
-
-/* A scalar as the vendors' routines read it. A real one is the first half of a complex one. */
-union native_scalar {
-    _Alignas(16) float singles[2];
-    double doubles[2];
-};
-
-union native_scalar native_scalar(struct scalar scalar, enum element_type type);
 
 enum routine level3_routine(const struct level3_call *call);
 

@@ -9,6 +9,15 @@ struct range region_rows(const struct region *region, int64_t column) {
     return range_between(0, region->rows);
 }
 
+struct region region_block(const struct region *region, struct range rows, struct range columns) {
+    return (struct region){.data = region->data +
+                                   (rows.first + columns.first * region->ld) * region->element_size,
+                           .ld = region->ld,
+                           .rows = rows.count,
+                           .columns = columns.count,
+                           .element_size = region->element_size};
+}
+
 bool regions_overlap(const struct region *a, const struct region *b) {
     if (a->rows == 0 || a->columns == 0 || b->rows == 0 || b->columns == 0)
         return false;

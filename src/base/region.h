@@ -36,6 +36,9 @@ static inline struct range range_between(int64_t first, int64_t end) {
 /* The rows of one column that belong to the region. */
 struct range region_rows(const struct region *region, int64_t column);
 
+/* All of the given rows and columns, whichever part the region is. */
+struct region region_block(const struct region *region, struct range rows, struct range columns);
+
 /* May err towards true: triangles count as squares, and unlike strides as solid spans. */
 bool regions_overlap(const struct region *a, const struct region *b);
 

@@ -130,7 +130,7 @@ void report_as_table(struct text *text, const struct report_context *context) {
                  "routine", "calls", "offloaded", "device s", "CPU s", "sent", "received",
                  "stayed on the CPU");
     else
-        text_add(text, " made no level-3 call to a shared BLAS library\n");
+        text_add(text, " made no level-3 or LAPACK call to a shared library\n");
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
         struct totals totals = totals_of(routine);
         if (totals.calls)

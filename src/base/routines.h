@@ -38,12 +38,65 @@ typedef const void *by_address;
     X(ctrsm, Ctrsm, OP_TRSM, TYPE_C, TRSM, by_address, by_address, __VA_ARGS__)     \
     X(ztrsm, Ztrsm, OP_TRSM, TYPE_Z, TRSM, by_address, by_address, __VA_ARGS__)
 
+/* X(real name, complex name, family, the argument that counts A's rows, ...) */
+#define LAPACK_FAMILIES(X, ...)            \
+    X(getrf, getrf, GETRF, m, __VA_ARGS__) \
+    X(getrs, getrs, GETRS, n, __VA_ARGS__) \
+    X(gesv, gesv, GESV, n, __VA_ARGS__)    \
+    X(getri, getri, GETRI, n, __VA_ARGS__) \
+    X(potrf, potrf, POTRF, n, __VA_ARGS__) \
+    X(potrs, potrs, POTRS, n, __VA_ARGS__) \
+    X(posv, posv, POSV, n, __VA_ARGS__)    \
+    X(potri, potri, POTRI, n, __VA_ARGS__) \
+    X(trtrs, trtrs, TRTRS, n, __VA_ARGS__) \
+    X(trtri, trtri, TRTRI, n, __VA_ARGS__) \
+    X(geqrf, geqrf, GEQRF, m, __VA_ARGS__) \
+    X(orgqr, ungqr, ORGQR, m, __VA_ARGS__) \
+    X(ormqr, unmqr, ORMQR, m, __VA_ARGS__) \
+    X(gels, gels, GELS, m, __VA_ARGS__)    \
+    X(gelsd, gelsd, GELSD, m, __VA_ARGS__) \
+    X(syev, heev, SYEV, n, __VA_ARGS__)    \
+    X(syevd, heevd, SYEVD, n, __VA_ARGS__) \
+    X(syevr, heevr, SYEVR, n, __VA_ARGS__) \
+    X(sygvd, hegvd, SYGVD, n, __VA_ARGS__) \
+    X(gesdd, gesdd, GESDD, m, __VA_ARGS__) \
+    X(gesvd, gesvd, GESVD, m, __VA_ARGS__) \
+    X(geev, geev, GEEV, n, __VA_ARGS__)    \
+    X(geevx, geevx, GEEVX, n, __VA_ARGS__)
+
+/* Called in the program's library, but not intercepted. */
+#define HELPER_FAMILIES(X, ...) X(gebal, gebal, GEBAL, n, __VA_ARGS__)
+
+/* X(name, family, type, REAL or COMPLEX, the argument that counts A's rows, ...) */
+#define IN_EACH_TYPE(real, complex, family, rows, X, ...)     \
+    X(s##real, family, TYPE_S, REAL, rows, __VA_ARGS__)       \
+    X(d##real, family, TYPE_D, REAL, rows, __VA_ARGS__)       \
+    X(c##complex, family, TYPE_C, COMPLEX, rows, __VA_ARGS__) \
+    X(z##complex, family, TYPE_Z, COMPLEX, rows, __VA_ARGS__)
+#define LAPACK_ROUTINES(X, ...) LAPACK_FAMILIES(IN_EACH_TYPE, X, __VA_ARGS__)
+#define LAPACK_HELPERS(X, ...) HELPER_FAMILIES(IN_EACH_TYPE, X, __VA_ARGS__)
+
+#define COPY_ROUTINES(X, ...) IN_EACH_TYPE(copy, copy, COPY, n, X, __VA_ARGS__)
+
+#define ALL_ROUTINES(X) \
+    LEVEL3_ROUTINES(X, ) COPY_ROUTINES(X, ) LAPACK_ROUTINES(X, ) LAPACK_HELPERS(X, )
+
+#define FAMILY_ENUMERATOR(real, complex, family, ...) FAMILY_##family,
+enum family {
+    LAPACK_FAMILIES(FAMILY_ENUMERATOR, ) HELPER_FAMILIES(FAMILY_ENUMERATOR, ) FAMILY_COUNT
+};
+
 #define ROUTINE_ENUMERATOR(name, ...) ROUTINE_##name,
-enum routine { LEVEL3_ROUTINES(ROUTINE_ENUMERATOR, ) ROUTINE_COUNT };
+enum routine { ALL_ROUTINES(ROUTINE_ENUMERATOR) ROUTINE_COUNT };
+
+/* Where each kind starts in that order. */
+#define LEVEL3_COUNT ROUTINE_scopy
+#define FIRST_LAPACK_ROUTINE ROUTINE_sgetrf
+#define FIRST_HELPER ROUTINE_sgebal
 
 static inline const char *routine_name(enum routine routine) {
 #define ROUTINE_NAME(name, ...) #name,
-    static const char *const names[] = {LEVEL3_ROUTINES(ROUTINE_NAME, )};
+    static const char *const names[] = {ALL_ROUTINES(ROUTINE_NAME)};
     return names[routine];
 }
 

@@ -40,7 +40,7 @@ static bool show_backend(const struct backend *backend) {
     bool complete = true;
     for (int i = 0; i < library_count; i++) {
         show_library(&libraries[i]);
-        complete &= libraries[i].path != NULL;
+        complete &= libraries[i].path || libraries[i].is_optional;
     }
     int device_count = 0;
     hoist_status status = backend->count_devices(&device_count);

@@ -1,6 +1,7 @@
 /* The LD_AUDIT module. The loader shows it each library before anything is bound to that library.
- * Where one defines BLAS routines, their addresses are saved in a slot and its own symbols are
- * pointed at the slot's entry points, so every caller keeps the BLAS that it would have had.
+ * Where one defines BLAS or LAPACK routines, their addresses are saved in a slot and its own
+ * symbols are pointed at the slot's entry points, so every caller keeps the BLAS that it would have
+ * had.
  *
  * This runs in a namespace of its own, under the loader's lock. */
 #include <stdio.h>
@@ -23,6 +24,8 @@ static const struct spelling spellings[] = {
     {"", "_64", INTERFACE_FORTRAN, true},
     {"scipy_", "_", INTERFACE_FORTRAN, false},
     {"scipy_", "_64_", INTERFACE_FORTRAN, true},
+    {"mkl_lapack__", "_", INTERFACE_FORTRAN, false}, /* what MKL's LAPACKE calls */
+    {"mkl_lapack__", "_64_", INTERFACE_FORTRAN, true},
     {"cblas_", "", INTERFACE_CBLAS, false},
     {"cblas_", "64_", INTERFACE_CBLAS, true},
     {"cblas_", "_64", INTERFACE_CBLAS, true},
@@ -30,10 +33,18 @@ static const struct spelling spellings[] = {
     {"scipy_cblas_", "64_", INTERFACE_CBLAS, true},
 };
 
-#define ROUTINE_TYPE(name, vendor, operation, type, ...) type,
-static const enum element_type routine_types[] = {LEVEL3_ROUTINES(ROUTINE_TYPE, )};
+#define LEVEL3_TYPE(name, vendor, operation, type, ...) type,
+static const enum element_type level3_types[] = {LEVEL3_ROUTINES(LEVEL3_TYPE, )};
 static const enum routine gemms[TYPE_COUNT] = {ROUTINE_sgemm, ROUTINE_dgemm, ROUTINE_cgemm,
                                                ROUTINE_zgemm};
+static const char *const getrfs[TYPE_COUNT] = {"sgetrf", "dgetrf", "cgetrf", "zgetrf"};
+
+/* The routines by which a library is known as a BLAS or a LAPACK, under one spelling. */
+struct hallmarks {
+    bool has_gemm[TYPE_COUNT];
+    bool is_blas;
+    const Elf64_Sym *getrf;
+};
 
 static struct registry *registry;
 static struct symbol_table entry_points;
@@ -65,15 +76,43 @@ static uintptr_t entry_point(enum blas_interface interface, enum routine routine
     return symbol_address(&entry_points, symbols_find(&entry_points, name, STT_FUNC));
 }
 
+static struct hallmarks hallmarks_of(const struct symbol_table *table,
+                                     const struct spelling *spelling) {
+    struct hallmarks found = {0};
+    for (enum element_type type = 0; type < TYPE_COUNT; type++) {
+        found.is_blas |= found.has_gemm[type] =
+            find_spelled(table, spelling, routine_name(gemms[type]));
+        /* Alone, a name with no suffix may be a C function with other arguments. */
+        bool is_fortran = spelling->interface == INTERFACE_FORTRAN &&
+                          (*spelling->suffix || find_spelled(table, &spellings[0], getrfs[type]));
+        if (!found.getrf && is_fortran)
+            found.getrf = find_spelled(table, spelling, getrfs[type]);
+    }
+    return found;
+}
+
+static bool is_wanted(const struct spelling *spelling, const struct hallmarks *hallmarks,
+                      enum routine routine) {
+    /* Recovering any routine of level 3 takes gemm. */
+    if (routine < LEVEL3_COUNT)
+        return hallmarks->has_gemm[level3_types[routine]];
+    if (routine < FIRST_LAPACK_ROUTINE)
+        return hallmarks->is_blas && spelling->interface == INTERFACE_FORTRAN;
+    return hallmarks->getrf;
+}
+
 /* Returns why the library must be left alone, or null. */
 static const char *adopt(const struct link_map *library, const struct symbol_table *table,
-                         const struct spelling *spelling, const bool has_gemm[TYPE_COUNT]) {
+                         const struct spelling *spelling, const struct hallmarks *hallmarks) {
     struct blas_slot slot = {.blas.interface = spelling->interface, .owner = library};
     if (!spelling->is_ilp64) {
         const Elf64_Sym *isamax = find_spelled(table, spelling, "isamax");
-        if (!isamax)
+        if (isamax)
+            slot.isamax = (any_function)symbol_address(table, isamax);
+        else if (hallmarks->getrf)
+            slot.getrf = (any_function)symbol_address(table, hallmarks->getrf);
+        else
             return "it has no isamax to tell its integer width by";
-        slot.isamax = (any_function)symbol_address(table, isamax);
     }
     struct blas_slot *slots = registry->slots[spelling->interface];
     int number = 0;
@@ -85,11 +124,13 @@ static const char *adopt(const struct link_map *library, const struct symbol_tab
     Elf64_Sym *symbols[ROUTINE_COUNT] = {0};
     uintptr_t targets[ROUTINE_COUNT] = {0};
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
-        /* Recovering any routine takes gemm. */
-        if (has_gemm[routine_types[routine]])
-            symbols[routine] = find_spelled(table, spelling, routine_name(routine));
-        if (symbols[routine]) {
-            slot.blas.routines[routine] = (any_function)symbol_address(table, symbols[routine]);
+        Elf64_Sym *symbol = is_wanted(spelling, hallmarks, routine)
+                                ? find_spelled(table, spelling, routine_name(routine))
+                                : NULL;
+        if (symbol)
+            slot.blas.routines[routine] = (any_function)symbol_address(table, symbol);
+        if (symbol && routine < FIRST_HELPER) {
+            symbols[routine] = symbol;
             targets[routine] = entry_point(spelling->interface, routine, number);
         }
     }
@@ -116,12 +157,9 @@ static void examine(const struct link_map *library) {
     show_to_dependents(library);
     struct symbol_table table = symbols_of(library);
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        bool has_gemm[TYPE_COUNT];
-        bool has_any = false;
-        for (enum element_type type = 0; type < TYPE_COUNT; type++)
-            has_any |= has_gemm[type] =
-                find_spelled(&table, &spellings[i], routine_name(gemms[type]));
-        const char *obstacle = has_any ? adopt(library, &table, &spellings[i], has_gemm) : NULL;
+        struct hallmarks found = hallmarks_of(&table, &spellings[i]);
+        const char *obstacle =
+            found.is_blas || found.getrf ? adopt(library, &table, &spellings[i], &found) : NULL;
         if (obstacle)
             note_skipped(library, obstacle);
     }

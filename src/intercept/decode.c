@@ -4,19 +4,24 @@
 
 static const char INVALID_FLAG = '?';
 
+char read_letter(const void *flag) {
+    char letter = *(const char *)flag;
+    if (letter == '\0')
+        return INVALID_FLAG;
+    return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+}
+
 static char read_flag(const struct raw_arguments *raw, const void *flag, int first,
                       const char *letters) {
     if (!flag)
         return '\0';
-    if (!raw->order) {
-        char letter = *(const char *)flag;
-        return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
-    }
+    if (!raw->order)
+        return read_letter(flag);
     size_t index = (size_t)(*(const int *)flag) - (size_t)first;
     return (char)(index < strlen(letters) ? letters[index] : INVALID_FLAG);
 }
 
-static int64_t read_integer(const void *integer, int bits) {
+int64_t read_integer(const void *integer, int bits) {
     int32_t narrow = 0;
     int64_t wide = 0;
     if (integer && bits == 32)
@@ -27,14 +32,8 @@ static int64_t read_integer(const void *integer, int bits) {
 }
 
 static struct scalar read_scalar(const void *scalar, enum element_type type, bool real_only) {
-    bool has_imaginary = is_complex(type) && !real_only;
-    const double *doubles = scalar;
-    const float *singles = scalar;
-    if (!scalar)
-        return (struct scalar){0, 0};
-    if (is_double(type))
-        return (struct scalar){doubles[0], has_imaginary ? doubles[1] : 0};
-    return (struct scalar){singles[0], has_imaginary ? singles[1] : 0};
+    return scalar ? scalar_at(real_only ? real_type(type) : type, scalar, 0)
+                  : (struct scalar){0, 0};
 }
 
 static char exchanged(char flag, char one, char other) {

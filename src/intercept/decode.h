@@ -14,6 +14,12 @@ struct raw_arguments {
     void *a, *b, *c;
 };
 
+/* A Fortran flag in upper case; never zero. */
+char read_letter(const void *flag);
+
+/* 0 for null. */
+int64_t read_integer(const void *integer, int bits);
+
 /* Invalid arguments give an invalid record. */
 struct level3_call decode(enum routine routine, const struct raw_arguments *raw, int integer_bits);
 

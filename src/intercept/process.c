@@ -66,7 +66,7 @@ static void append_report(const struct text *line) {
 }
 
 static void write_report(void) {
-    static char buffer[64 * KIB];
+    static char buffer[128 * KIB];
     struct report_context context = {engine_backend_name(&options), hoist_registry.skipped,
                                      hoist_registry.skipped_count};
     bool has_news = report_has_calls() || context.skipped_count > 0;

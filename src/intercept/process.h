@@ -2,10 +2,16 @@
 #ifndef HOIST_INTERCEPT_PROCESS_H
 #define HOIST_INTERCEPT_PROCESS_H
 
+#include <stdatomic.h>
+
 #include "base/options.h"
 
 /* Calls that are small under this limit go straight to their library. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t unvisited_work;
+
+static inline uint64_t process_unvisited_work(void) {
+    return atomic_load_explicit(&unvisited_work, memory_order_relaxed);
+}
 
 const struct options *process_options(void);
 

@@ -22,8 +22,9 @@ enum { MAX_SKIPPED_LIBRARIES = 16 };
 
 struct blas_slot {
     struct cpu_blas blas;
-    const void *owner;        /* the library's link map; null while the slot is free */
-    any_function isamax;      /* null if the spelling itself says that integers have 64 bits */
+    const void *owner; /* the library's link map; null while the slot is free */
+    any_function isamax,
+        getrf; /* to probe with; null if the spelling says that integers have 64 bits */
     _Atomic int integer_bits; /* 0 until the first call that needs it */
 };
 

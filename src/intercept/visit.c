@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/lapack_abi.h"
 #include "intercept/process.h"
 
 struct registry hoist_registry;
@@ -16,7 +17,7 @@ static uint64_t now(void) {
 
 /* The same names serve both widths, and MKL chooses at run time. This length is 3 to a library
  * that reads 32 bits and negative to one that reads 64, which then answers 0. */
-static int probe_integer_bits(const struct blas_slot *slot) {
+static int probe_by_isamax(const struct blas_slot *slot) {
     typedef int32_t cblas_isamax(int64_t, const float *, int64_t);
     typedef int32_t fortran_isamax(const int64_t *, const float *, const int64_t *);
     const int64_t length = (int64_t)0xffffffff00000003;
@@ -28,35 +29,72 @@ static int probe_integer_bits(const struct blas_slot *slot) {
     return index > 0 ? 32 : 64;
 }
 
-bool visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routine,
-                 const struct raw_arguments *raw) {
+/* An empty factorisation clears as much of info as the library takes for an integer. */
+static int probe_by_getrf(const struct blas_slot *slot) {
+    int64_t zero = 0;
+    int64_t one = 1;
+    int64_t info = -1;
+    union native_scalar unused;
+    ((void (*)(LAPACK_PARAMETERS(GETRF, REAL)))slot->getrf)(&zero, &zero, &unused, &one, &unused,
+                                                            &info);
+    return info == 0 ? 64 : 32;
+}
+
+static int probe_integer_bits(const struct blas_slot *slot) {
+    if (slot->isamax)
+        return probe_by_isamax(slot);
+    return slot->getrf ? probe_by_getrf(slot) : 64;
+}
+
+int visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routine,
+                const void *output) {
     /* A library may hand a call on, as cblas_dgemm does to dgemm_, and the engine calls BLAS too.
      * A depth counter would stick after a longjmp, so these are known by their deeper frames. */
-    const void *output = raw->c ? raw->c : raw->b;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     visit->is_repeat =
-        frame < innermost.frame && (innermost.in_engine || output == innermost.output);
+        frame < innermost.frame && (innermost.forwards_all || output == innermost.output);
     if (visit->is_repeat)
-        return false;
+        return 0;
 
-    const struct options *options = process_options();
+    visit->slot = slot;
     visit->routine = routine;
     visit->enclosing = frame < innermost.frame ? innermost : (struct call_in_progress){0};
-    visit->start_nanoseconds = is_counting(options) ? now() : 0;
-    innermost = (struct call_in_progress){output, frame, .in_engine = true};
+    visit->start_nanoseconds = is_counting(process_options()) ? now() : 0;
+    innermost = (struct call_in_progress){output, frame, .forwards_all = true};
     if (!slot->integer_bits)
-        slot->integer_bits = slot->isamax ? probe_integer_bits(slot) : 64;
-    struct level3_call call = decode(routine, raw, slot->integer_bits);
-    visit->outcome = engine_level3(options, &slot->blas, &call);
-    innermost.in_engine = false;
+        slot->integer_bits = probe_integer_bits(slot);
+    return slot->integer_bits;
+}
+
+bool visit_level3(struct visit *visit, const struct raw_arguments *raw) {
+    struct level3_call call = decode(visit->routine, raw, visit->slot->integer_bits);
+    visit->outcome = engine_level3(process_options(), &visit->slot->blas, &call);
+    innermost.forwards_all = false;
     return visit->outcome.done;
+}
+
+bool visit_lapack(struct visit *visit, struct lapack_call *call) {
+    lapack_complete(call);
+    visit->outcome = engine_lapack(process_options(), &visit->slot->blas, call);
+    /* Where the data sent it back, the point is to get the library's own rounding. */
+    innermost.forwards_all =
+        visit->outcome.route == STAY_SINGULAR || visit->outcome.route == STAY_EXTREME;
+    return visit->outcome.done;
+}
+
+bool visit_copy(struct visit *visit, const struct vector_copy *copy) {
+    bool done = engine_copy(process_options(), &visit->slot->blas, copy);
+    visit->outcome = (struct outcome){.route = done ? STAY_THREADED : STAY_TOO_SMALL, .done = done};
+    return done;
 }
 
 void visit_end(const struct visit *visit) {
     if (visit->is_repeat)
         return;
     innermost = visit->enclosing;
-    if (is_counting(process_options())) {
+    /* Most copies are never looked at, so a count of those that are left alone would mislead. */
+    bool is_copy = visit->routine >= LEVEL3_COUNT && visit->routine < FIRST_LAPACK_ROUTINE;
+    if (is_counting(process_options()) && (!is_copy || visit->outcome.done)) {
         report_count(visit->routine, visit->outcome.route, now() - visit->start_nanoseconds,
                      visit->outcome.traffic);
         process_expect_report();

@@ -1,5 +1,7 @@
 #include "offload/cost.h"
 
+#include <math.h>
+
 #include "base/cores.h"
 
 static const double SAFETY_FACTOR = 1.25;
@@ -23,24 +25,40 @@ struct machine machine_here(void) {
     return (struct machine){usable_cores(), core_flops(), TYPICAL_DEVICE_SPEED};
 }
 
+double core_flops_in(const struct machine *machine, enum element_type type) {
+    return machine->core_flops * (is_double(type) ? 1 : 2);
+}
+
+double device_flops_in(const struct machine *machine, enum element_type type) {
+    return is_double(type) ? machine->device.double_flops : machine->device.single_flops;
+}
+
+double link_seconds(const struct machine *machine, double bytes) {
+    return bytes / fmin(COPY_BYTES_PER_CORE * machine->cores, machine->device.link_bytes);
+}
+
+bool is_safely_faster(double on_device, double on_cpu_at_best) {
+    return SAFETY_FACTOR * on_device < on_cpu_at_best;
+}
+
+double likely_seconds(double at_best) {
+    return at_best / LIKELY_SHARE_OF_PEAK;
+}
+
 static double seconds_on_cores(const struct machine *machine, const struct level3_call *call,
                                int64_t cores) {
-    return level3_flops(call) /
-           ((double)cores * machine->core_flops * (is_double(call->type) ? 1 : 2));
+    return level3_flops(call) / ((double)cores * core_flops_in(machine, call->type));
 }
 
 /* As if nothing overlapped. */
 static double seconds_on_device(const struct machine *machine, const struct level3_call *call,
                                 const struct tiling *tiling) {
-    const struct device_speed *speed = &machine->device;
-    double copy_bytes = COPY_BYTES_PER_CORE * machine->cores;
     double flops = level3_flops(call);
     if (squares_diagonal_tiles(call, tiling))
         flops += flops / (double)tiling->grid.m;
-    double seconds =
-        CALL_SECONDS + STEP_SECONDS * tiling->steps +
-        tiling->bytes_moved / (copy_bytes < speed->link_bytes ? copy_bytes : speed->link_bytes) +
-        flops / (is_double(call->type) ? speed->double_flops : speed->single_flops);
+    double seconds = CALL_SECONDS + STEP_SECONDS * tiling->steps +
+                     link_seconds(machine, tiling->bytes_moved) +
+                     flops / device_flops_in(machine, call->type);
     if (call->operation == OP_TRSM) {
         int64_t chains = call->side == 'L' ? tiling->grid.n : tiling->grid.m;
         seconds +=
@@ -51,16 +69,15 @@ static double seconds_on_device(const struct machine *machine, const struct leve
 
 bool device_is_faster(const struct machine *machine, const struct level3_call *call,
                       const struct tiling *tiling) {
-    return SAFETY_FACTOR * seconds_on_device(machine, call, tiling) <
-           seconds_on_cores(machine, call, machine->cores);
+    return is_safely_faster(seconds_on_device(machine, call, tiling),
+                            seconds_on_cores(machine, call, machine->cores));
 }
 
 double expected_saving(const struct machine *machine, const struct cpu_blas *blas,
                        const struct level3_call *call, const struct tiling *tiling) {
-    int64_t threads = blas->thread_count ? larger(blas->thread_count(), 1) : machine->cores;
     double on_cpu = blas->is_reference
                         ? level3_flops(call) / REFERENCE_BLAS_FLOPS
-                        : seconds_on_cores(machine, call, smaller(threads, machine->cores)) /
-                              LIKELY_SHARE_OF_PEAK;
+                        : likely_seconds(seconds_on_cores(machine, call,
+                                                          cpu_blas_threads(blas, machine->cores)));
     return on_cpu - seconds_on_device(machine, call, tiling);
 }

@@ -27,7 +27,16 @@ struct machine {
 /* With a typical device. */
 struct machine machine_here(void);
 
+double core_flops_in(const struct machine *machine, enum element_type type);
+double device_flops_in(const struct machine *machine, enum element_type type);
+double link_seconds(const struct machine *machine, double bytes);
+
 /* Hard on the device and generous to the CPU, so that a wrong guess only costs a gain. */
+bool is_safely_faster(double on_device, double on_cpu_at_best);
+
+/* What the CPU is likely to take. */
+double likely_seconds(double at_best);
+
 bool device_is_faster(const struct machine *machine, const struct level3_call *call,
                       const struct tiling *tiling);
 

@@ -1,37 +1,14 @@
 #include "offload/engine.h"
 
-#include <errno.h>
-#include <fenv.h>
-#include <pthread.h>
-
-#include "base/signals.h"
 #include "offload/attempt.h"
-#include "offload/cost.h"
+#include "offload/caller.h"
 #include "offload/lease.h"
+#include "offload/start_up.h"
 
 enum { ALLOCATION_TRIES = 4 };
 
 /* Only a tiny memory limit gives more, and the plan would then fill the host's memory. */
 static const double MOST_STEPS = 2e6;
-
-static pthread_once_t machine_once = PTHREAD_ONCE_INIT;
-static struct machine machine_before_start;
-
-/* What the device would have saved so far, had it been started. */
-static _Atomic int64_t forgone_microseconds;
-
-static void look_at_machine(void) {
-    machine_before_start = machine_here();
-}
-
-static struct machine current_machine(void) {
-    pthread_once(&machine_once, look_at_machine);
-    struct machine machine = machine_before_start;
-    const struct device_info *device = lease_device_info();
-    if (device)
-        machine.device = device->speed;
-    return machine;
-}
 
 /* Returns OFFLOADED, and the tiling, if the call should go to a device with this much memory. */
 static enum route weigh(const struct options *options, const struct level3_call *call,
@@ -47,18 +24,6 @@ static enum route weigh(const struct options *options, const struct level3_call 
     struct tiling unlimited;
     tiling_choose(call, NO_MEMORY_LIMIT, &unlimited);
     return device_is_faster(&machine, call, &unlimited) ? STAY_NO_MEMORY : STAY_TOO_SMALL;
-}
-
-static bool start_has_paid_off(const struct options *options, const struct cpu_blas *blas,
-                               const struct level3_call *call, const struct tiling *tiling) {
-    const struct backend *backend = NULL;
-    if (options->offload == OFFLOAD_ALWAYS || lease_device_info() ||
-        backend_for(options->backend, &backend) != HOIST_OK)
-        return true;
-    struct machine machine = current_machine();
-    int64_t forgone = forgone_microseconds +=
-        (int64_t)(1e6 * expected_saving(&machine, blas, call, tiling));
-    return (double)forgone >= 1e6 * backend->start_seconds;
 }
 
 /* Fits the tiling to the memory that the device has now; `route` says if the call then stays. */
@@ -88,8 +53,11 @@ static enum route decide(const struct options *options, const struct cpu_blas *b
     enum route route = weigh(options, call, options->memory_limit, &tiling);
     if (route == OFFLOADED)
         route = lease_outlook();
-    return route == OFFLOADED && !start_has_paid_off(options, blas, call, &tiling) ? STAY_START_UP
-                                                                                   : route;
+    if (route != OFFLOADED)
+        return route;
+    struct machine machine = current_machine();
+    double saving = expected_saving(&machine, blas, call, &tiling);
+    return start_has_paid_off(options, false, saving) ? OFFLOADED : STAY_START_UP;
 }
 
 static struct outcome offload(const struct options *options, const struct cpu_blas *blas,
@@ -101,13 +69,9 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
 
     struct tiling tiling;
     struct attempt attempt = {0};
-    /* A back end that computes with a BLAS may need those very threads. */
-    struct thread_pool pool = link->device->backend->computes_with_cpu_blas
-                                  ? (struct thread_pool){0}
-                                  : cpu_blas_pool(blas);
     hoist_status status = make_room(options, link, call, &tiling, &route);
     if (status == HOIST_OK && route == OFFLOADED)
-        status = attempt_run(&attempt, link, call, &tiling, pool);
+        status = attempt_run(&attempt, link, call, &tiling, lease_pool(blas));
     enum route result = lease_return(level3_routine(call), status);
     return (struct outcome){.route = status == HOIST_OK ? route : result,
                             .traffic = attempt.traffic,
@@ -137,24 +101,14 @@ struct outcome engine_level3(const struct options *options, const struct cpu_bla
     if (outcome.route != OFFLOADED)
         return outcome;
 
-    int callers_errno = errno;
-    int cancellable = 0;
-    fenv_t floating_point;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
-    feholdexcept(&floating_point);
+    struct caller caller;
+    caller_save(&caller);
     outcome.route = decide(options, blas, call);
-    bool goes = outcome.route == OFFLOADED;
-    sigset_t callers_mask;
-    if (goes) {
-        callers_mask = block_interruptions();
+    if (outcome.route == OFFLOADED) {
+        caller_hold_signals(&caller);
         outcome = offload(options, blas, call);
     }
-    fesetenv(&floating_point);
-    pthread_setcancelstate(cancellable, NULL);
-    errno = callers_errno;
-    /* Last, since a signal that was held back may never return. */
-    if (goes)
-        restore_signals(&callers_mask);
+    caller_restore(&caller);
     return outcome;
 }
 

@@ -3,8 +3,10 @@
 #define HOIST_OFFLOAD_ENGINE_H
 
 #include "base/cpu_blas.h"
+#include "base/lapack.h"
 #include "base/options.h"
 #include "base/report.h"
+#include "transfer/spread.h"
 
 struct outcome {
     enum route route;
@@ -15,6 +17,13 @@ struct outcome {
 /* `blas` is the library that was called; it finishes what a failing device has begun. */
 struct outcome engine_level3(const struct options *options, const struct cpu_blas *blas,
                              const struct level3_call *call);
+
+struct outcome engine_lapack(const struct options *options, const struct cpu_blas *library,
+                             const struct lapack_call *call);
+
+/* Returns true if it has made the copy, which is never on the device. */
+bool engine_copy(const struct options *options, const struct cpu_blas *blas,
+                 const struct vector_copy *copy);
 
 /* The report's name for the back end in use. */
 const char *engine_backend_name(const struct options *options);

@@ -12,6 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum route outlook = OFFLOADED;
 static atomic_bool start_attempted;
 static struct link *_Atomic started_link;
+static atomic_bool solver_started, solver_missing;
 static _Thread_local bool held_here;
 
 /* Under the lock. */
@@ -23,6 +24,14 @@ static bool routine_used[ROUTINE_COUNT];
 
 enum route lease_outlook(void) {
     return outlook;
+}
+
+enum route lease_solver_outlook(void) {
+    return outlook == OFFLOADED && solver_missing ? STAY_NO_SOLVER : outlook;
+}
+
+bool lease_has_solver(void) {
+    return solver_started;
 }
 
 const struct device_info *lease_device_info(void) {
@@ -143,10 +152,31 @@ enum route lease_take(const struct options *options, int cores, struct link **li
     return outlook;
 }
 
+hoist_status lease_start_solver(void) {
+    if (solver_started)
+        return HOIST_OK;
+    struct device *device = started_link->device;
+    sigset_t before = block_all_signals();
+    hoist_status status = device->backend->solver->start(device);
+    restore_signals(&before);
+    solver_started = status == HOIST_OK;
+    solver_missing = status == HOIST_NO_LIBRARY;
+    return status;
+}
+
+struct thread_pool lease_pool(const struct cpu_blas *blas) {
+    /* A back end that computes with a BLAS may need those very threads. */
+    return started_link->device->backend->computes_with_cpu_blas ? (struct thread_pool){0}
+                                                                 : cpu_blas_pool(blas);
+}
+
 enum route lease_return(enum routine routine, hoist_status status) {
     struct device *device = started_link->device;
     enum route route = OFFLOADED;
-    if (status != HOIST_OK) {
+    if (status == HOIST_NO_LIBRARY) {
+        route = STAY_NO_SOLVER;
+        complain_once("LAPACK stays on the CPU");
+    } else if (status != HOIST_OK) {
         route = status == HOIST_NO_MEMORY ? STAY_NO_MEMORY : STAY_DEVICE_ERROR;
         complain_once("the CPU takes over a call from the device");
         errors += route == STAY_DEVICE_ERROR;

@@ -1,16 +1,6 @@
 #include "offload/pipeline.h"
 
-#include <sched.h>
-#include <time.h>
-
-#include "base/cores.h"
-
-enum {
-    MAX_STEPS_IN_FLIGHT = MARKER_COUNT - CHANNEL_MARKERS,
-    /* A round takes a microsecond or two. */
-    IDLE_ROUNDS_BEFORE_YIELD = 100,
-    IDLE_ROUNDS_BEFORE_SLEEP = 3000,
-};
+enum { MAX_STEPS_IN_FLIGHT = MARKER_COUNT - CHANNEL_MARKERS };
 
 struct pipeline {
     struct link *link;
@@ -35,7 +25,7 @@ static hoist_status advance_transfers(struct pipeline *pipeline, struct channel 
         const struct planned_transfer *next = &queue[(*started)++];
         channel_submit(channel,
                        &(struct transfer){next->region, pipeline->link->arena + next->place,
-                                          pipeline->plan->last_column_first});
+                                          pipeline->plan->last_column_first, .device_ld = 0});
         pipeline->advanced = true;
     }
     return channel_advance(channel, &pipeline->advanced);
@@ -69,15 +59,6 @@ static hoist_status advance_steps(struct pipeline *pipeline) {
     return device->backend->mark(device, step->lane, marker_of(next));
 }
 
-static void wait_a_little(int64_t idle_rounds) {
-    if (idle_rounds < IDLE_ROUNDS_BEFORE_YIELD)
-        spin_pause();
-    else if (idle_rounds < IDLE_ROUNDS_BEFORE_SLEEP)
-        sched_yield();
-    else
-        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
-}
-
 static hoist_status run_to_end(struct pipeline *pipeline) {
     struct link *link = pipeline->link;
     const struct plan *plan = pipeline->plan;
@@ -88,10 +69,7 @@ static hoist_status run_to_end(struct pipeline *pipeline) {
         TRY(advance_steps(pipeline));
         TRY(advance_transfers(pipeline, &link->down, plan->downloads, plan->total.downloads,
                               &pipeline->started.downloads));
-        if (pipeline->advanced || copiers_help(link->copiers))
-            idle_rounds = 0;
-        else
-            wait_a_little(++idle_rounds);
+        link_end_round(link, pipeline->advanced, &idle_rounds);
     }
     return HOIST_OK;
 }

@@ -112,12 +112,20 @@ static void start_copy(struct channel *channel, struct chunk *chunk) {
 static hoist_status start_move(struct channel *channel, int64_t number) {
     struct device *device = channel->device;
     const struct chunk *chunk = chunk_at(channel, number);
-    char *on_device = chunk->transfer.packed_on_device +
-                      chunk->columns.first * packed_column_bytes(&chunk->transfer.region);
+    const struct transfer *transfer = &chunk->transfer;
+    size_t size = (size_t)transfer->region.element_size;
+    size_t packed_pitch = (size_t)packed_column_bytes(&transfer->region);
+    size_t pitch = transfer->device_ld ? (size_t)transfer->device_ld * size : packed_pitch;
+    size_t bytes = transfer->device_ld ? (size_t)transfer->region.rows * size : packed_pitch;
+    size_t count = (size_t)chunk->columns.count;
+    char *on_device = transfer->on_device + (size_t)chunk->columns.first * pitch;
     bool up = channel->direction == TO_DEVICE;
-    TRY(up ? device->backend->upload(device, on_device, chunk->staging, bytes_in(chunk))
-           : device->backend->download(device, chunk->staging, on_device, bytes_in(chunk)));
-    channel->bytes_moved += bytes_in(chunk);
+    TRY(up ? device->backend->upload(device, (struct strided_copy){on_device, chunk->staging, pitch,
+                                                                   packed_pitch, bytes, count})
+           : device->backend->download(device,
+                                       (struct strided_copy){chunk->staging, on_device,
+                                                             packed_pitch, pitch, bytes, count}));
+    channel->bytes_moved += bytes * count;
     return device->backend->mark(device, up ? LANE_UPLOAD : LANE_DOWNLOAD,
                                  marker_at(channel, number));
 }

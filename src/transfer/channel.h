@@ -18,8 +18,9 @@ enum { MAX_TRANSFER_ROWS = 32768 };
 
 struct transfer {
     struct region region;
-    char *packed_on_device;
+    char *on_device;
     bool last_column_first;
+    int64_t device_ld; /* 0 if it lies there packed, as it crosses */
 };
 
 struct chunk {

@@ -1,6 +1,11 @@
 #include "transfer/link.h"
 
+#include <sched.h>
 #include <stdlib.h>
+#include <time.h>
+
+/* A round takes a microsecond or two. */
+enum { IDLE_ROUNDS_BEFORE_YIELD = 100, IDLE_ROUNDS_BEFORE_SLEEP = 3000 };
 
 static hoist_status open_channels(struct link *link, size_t chunk_bytes) {
     TRY(channel_open(&link->up, link->device, link->copiers, TO_DEVICE, chunk_bytes));
@@ -68,4 +73,15 @@ void link_release_arena(struct link *link) {
         link->device->backend->release(link->device, link->arena);
     link->arena = NULL;
     link->arena_bytes = 0;
+}
+
+void link_end_round(struct link *link, bool advanced, int64_t *idle_rounds) {
+    if (advanced || copiers_help(link->copiers))
+        *idle_rounds = 0;
+    else if (++*idle_rounds < IDLE_ROUNDS_BEFORE_YIELD)
+        spin_pause();
+    else if (*idle_rounds < IDLE_ROUNDS_BEFORE_SLEEP)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
 }

@@ -26,4 +26,7 @@ hoist_status link_arena_limit(struct link *link, size_t *bytes);
 hoist_status link_grow_arena(struct link *link, size_t bytes);
 void link_release_arena(struct link *link);
 
+/* Ends a round of a loop that polls the device: helps the copiers, or waits a little. */
+void link_end_round(struct link *link, bool advanced, int64_t *idle_rounds);
+
 #endif

@@ -8,6 +8,7 @@
 #include "base/blas_abi.h"
 
 #define DECLARE(symbol, ...) EXPORTED int symbol(__VA_ARGS__);
+DRIVER_FUNCTIONS(DECLARE)
 CUBLAS_FUNCTIONS(DECLARE)
 EXPORTED const char *cublasGetStatusString(int status);
 
@@ -60,21 +61,30 @@ struct arguments {
     void *a, *b, *c;
 };
 
-/* On one thread, because Hoist may have borrowed this same OpenBLAS's others. */
-static void run_call(const void *call) {
+struct device *fake_cublas_host(void) {
+    return host;
+}
+
+void fake_cublas_run_alone(void (*run)(const void *data), const void *data) {
     int threads = openblas_threads ? *openblas_threads : 0;
     if (openblas_threads)
         *openblas_threads = 1;
-    host_backend.level3(host, 0, call);
+    run(data);
     if (openblas_threads)
         *openblas_threads = threads;
 }
 
-static struct scalar scalar_at(const void *address, enum element_type type, bool is_real) {
-    double parts[2] = {0, 0};
-    for (int i = 0; address && i < (is_real ? 1 : 2); i++)
-        parts[i] = is_double(type) ? ((const double *)address)[i] : ((const float *)address)[i];
-    return (struct scalar){parts[0], parts[1]};
+static void compute(const void *call) {
+    host_backend.level3(host, 0, call);
+}
+
+static void run_call(const void *call) {
+    fake_cublas_run_alone(compute, call);
+}
+
+static struct scalar scalar_in(const void *address, enum element_type type, bool is_real) {
+    return address ? scalar_at(is_real ? real_type(type) : type, address, 0)
+                   : (struct scalar){0, 0};
 }
 
 static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, bool real_beta,
@@ -88,8 +98,8 @@ static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, 
     call.m = given.m;
     call.n = given.n;
     call.k = given.k;
-    call.alpha = scalar_at(given.alpha, call.type, real_alpha);
-    call.beta = scalar_at(given.beta, call.type, real_beta);
+    call.alpha = scalar_in(given.alpha, call.type, real_alpha);
+    call.beta = scalar_in(given.beta, call.type, real_beta);
     call.matrices[OPERAND_A] = (struct matrix){given.a, given.lda};
     call.matrices[OPERAND_B] = (struct matrix){given.b, given.ldb};
     level3_complete(&call);
@@ -121,3 +131,53 @@ static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, 
                        (struct arguments){ALL_OF(list, FIELD) OUTPUT_OF(list, FIELD, FIELD)}); \
     }
 LEVEL3_ROUTINES(ROUTINE, )
+
+struct matrix_copy {
+    char trans;
+    double factor;
+    struct device_matrix from, to;
+};
+
+static void run_copy(const void *data) {
+    const struct matrix_copy *copy = data;
+    host_backend.solver->copy(host, copy->trans, copy->factor, &copy->from, &copy->to);
+}
+
+#define GEAM(letter, type)                                                                         \
+    EXPORTED int cublas##letter##geam(cublas_handle handle, int trans_a, int trans_b, int m,       \
+                                      int n, const void *alpha, void *a, int lda,                  \
+                                      const void *beta, void *b, int ldb, void *c, int ldc) {      \
+        if (trans_b != BLAS_PLAIN || !is_zero(scalar_at(type, beta, 0)) || b != c || ldb != ldc || \
+            (a == c && trans_a != BLAS_PLAIN))                                                     \
+            abort();                                                                               \
+        struct matrix_copy copy = {"NTC" [trans_a],                                                \
+                                   real_at(type, alpha, 0),                                        \
+                                   { type, a, lda, 0, 0 },                                         \
+                                   {type, c, ldc, m, n}};                                          \
+        return fake_cuda_enqueue(handle->stream, run_copy, &copy, sizeof copy) ? EXECUTION_FAILED  \
+                                                                               : 0;                \
+    }
+GEAM(S, TYPE_S)
+GEAM(D, TYPE_D)
+GEAM(C, TYPE_C)
+GEAM(Z, TYPE_Z)
+
+static int sum_magnitudes(cublas_handle handle, enum element_type type, int n, const void *x,
+                          int step, void *result) {
+    if (step != 1 || !fake_cuda_is_on_device(x, (size_t)(n * element_size(type))))
+        abort();
+    if (cuStreamSynchronize(handle->stream))
+        return EXECUTION_FAILED;
+    double sum = 0;
+    host_backend.solver->sum_magnitudes(host, type, x, n, &sum);
+    set_real(type, result, 0, sum);
+    return 0;
+}
+
+int cublasSasum_v2(cublas_handle handle, int n, const float *x, int step, float *result) {
+    return sum_magnitudes(handle, TYPE_S, n, x, step, result);
+}
+
+int cublasDasum_v2(cublas_handle handle, int n, const double *x, int step, double *result) {
+    return sum_magnitudes(handle, TYPE_D, n, x, step, result);
+}

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "backend/backend.h"
 #include "backend/cuda/driver.h"
 
 /* Makes the nth call from now fail, and with `sticky` all later ones too. 0 ends the failures. */
@@ -18,5 +19,11 @@ EXPORTED int fake_cuda_context_depth(void);
 EXPORTED int fake_cuda_enqueue(cuda_stream stream, void (*run)(const void *data), const void *data,
                                size_t size);
 EXPORTED int fake_cuda_begin_call(void);
+EXPORTED bool fake_cuda_is_on_device(const void *start, size_t bytes);
+
+/* For the fake cuSOLVER: the host back end that the fake cuBLAS computes with, and a way to run
+ * something on one thread, because Hoist may have borrowed this same OpenBLAS's others. */
+EXPORTED struct device *fake_cublas_host(void);
+EXPORTED void fake_cublas_run_alone(void (*run)(const void *data), const void *data);
 
 #endif

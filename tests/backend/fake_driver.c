@@ -43,12 +43,6 @@ struct span {
     size_t bytes;
 };
 
-struct copy {
-    void *to;
-    const void *from;
-    size_t bytes;
-};
-
 static struct CUstream_st streams[MAX_STREAMS];
 static struct span allocations[MAX_SPANS], pins[MAX_SPANS];
 static _Thread_local int context_depth;
@@ -142,8 +136,14 @@ static void take_one(cuda_stream stream, bool run) {
 }
 
 static void run_copy(const void *data) {
-    const struct copy *copy = data;
-    memcpy(copy->to, copy->from, copy->bytes);
+    const struct strided_copy *copy = data;
+    for (size_t run = 0; run < copy->count; run++)
+        memcpy(copy->to + run * copy->to_pitch, copy->from + run * copy->from_pitch, copy->bytes);
+}
+
+static void run_clear(const void *data) {
+    const struct span *span = data;
+    memset(span->start, 0, span->bytes);
 }
 
 int cuInit(unsigned flags) {
@@ -283,16 +283,45 @@ int cuMemHostUnregister(void *host) {
     return 0;
 }
 
+bool fake_cuda_is_on_device(const void *start, size_t bytes) {
+    return is_inside(allocations, start, bytes);
+}
+
+/* Only an info may go to memory that is not pinned. */
+static int enqueue_copy(cuda_stream stream, bool up, struct strided_copy copy) {
+    size_t to_bytes = (copy.count - 1) * copy.to_pitch + copy.bytes;
+    size_t from_bytes = (copy.count - 1) * copy.from_pitch + copy.bytes;
+    REQUIRE(copy.bytes <= copy.to_pitch && copy.bytes <= copy.from_pitch);
+    REQUIRE(is_inside(up ? pins : allocations, copy.from, from_bytes));
+    REQUIRE(is_inside(up ? allocations : pins, copy.to, to_bytes) ||
+            (!up && to_bytes == sizeof(int)));
+    return fake_cuda_enqueue(stream, run_copy, &copy, sizeof copy);
+}
+
 int cuMemcpyHtoDAsync_v2(cuda_address to, const void *from, size_t bytes, cuda_stream stream) {
-    REQUIRE(is_inside(allocations, (char *)to, bytes) && is_inside(pins, from, bytes));
-    return fake_cuda_enqueue(stream, run_copy, &(struct copy){(void *)to, from, bytes},
-                             sizeof(struct copy));
+    return enqueue_copy(stream, true, plain_copy((char *)to, from, bytes));
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t bytes, cuda_stream stream) {
-    REQUIRE(is_inside(allocations, (char *)from, bytes) && is_inside(pins, to, bytes));
-    return fake_cuda_enqueue(stream, run_copy, &(struct copy){to, (void *)from, bytes},
-                             sizeof(struct copy));
+    return enqueue_copy(stream, false, plain_copy(to, (char *)from, bytes));
+}
+
+static char *start_of(const struct cuda_copy_end *end) {
+    return end->memory == MEMORY_HOST ? (char *)end->host : (char *)end->device;
+}
+
+int cuMemcpy2DAsync_v2(const struct cuda_copy *copy, cuda_stream stream) {
+    REQUIRE(copy->from.memory + copy->to.memory == MEMORY_HOST + MEMORY_DEVICE);
+    return enqueue_copy(stream, copy->from.memory == MEMORY_HOST,
+                        (struct strided_copy){start_of(&copy->to), start_of(&copy->from),
+                                              copy->to.pitch, copy->from.pitch, copy->width_bytes,
+                                              copy->height});
+}
+
+int cuMemsetD8Async(cuda_address start, unsigned char value, size_t bytes, cuda_stream stream) {
+    REQUIRE(value == 0 && is_inside(allocations, (char *)start, bytes));
+    return fake_cuda_enqueue(stream, run_clear, &(struct span){(char *)start, bytes},
+                             sizeof(struct span));
 }
 
 int cuStreamCreate(cuda_stream *stream, unsigned flags) {

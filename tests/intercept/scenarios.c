@@ -42,7 +42,7 @@ static void multiply(void) {
 }
 
 static void *call_each_routine(void *unused) {
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+    for (enum routine routine = 0; routine < LEVEL3_COUNT; routine++)
         call_and_check(routine, 100);
     return unused;
 }
@@ -260,12 +260,12 @@ void while_loading(void) {
 
 static void from_constructor(void) {
     EXPECT(dlopen("./constructor.so", RTLD_NOW));
-    for (int waited = 0; calls_made < ROUTINE_COUNT && waited < 600; waited++)
+    for (int waited = 0; calls_made < LEVEL3_COUNT && waited < 600; waited++)
         usleep(100000);
 }
 
 static void nothing_to_multiply(void) {
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (enum routine routine = 0; routine < LEVEL3_COUNT; routine++) {
         struct problem problem = problem_of(routine, 20, routine);
         problem.call.alpha = (struct scalar){0, 0};
         problem.call.matrices[OPERAND_A].data = problem.c.data + problem.c.bytes; /* inaccessible */

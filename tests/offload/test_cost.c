@@ -45,7 +45,7 @@ static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
     const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12}};
     uint64_t random = 1;
     for (int round = 0; round < 3000; round++) {
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 50000);
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 50000);
         int64_t *lengths[] = {&call.m, &call.n, &call.k};
         *lengths[random_between(&random, 0, 2)] = SMALLEST_LENGTH - 1;
         level3_complete(&call);
@@ -79,7 +79,7 @@ static void huge_shapes_get_bounded_tiles(void **state) {
     uint64_t random = 1;
     for (int round = 0; round < 3000; round++) {
         int64_t largest = (int64_t)1 << random_between(&random, 1, 34);
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, largest);
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, largest);
         call.n = random_between(&random, 1, round % 7 ? largest : 3);
         level3_complete(&call);
         size_t memory = MIB << random_between(&random, 0, 16);

@@ -77,8 +77,8 @@ static struct traffic run_and_check(struct link *link, struct problem *problem,
 static void ragged_tiles_and_tight_memory(void **state) {
     uint64_t random = 1;
     int streamed = 0;
-    for (int round = 0; round < 60 * ROUTINE_COUNT; round++) {
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 90);
+    for (int round = 0; round < 60 * LEVEL3_COUNT; round++) {
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 90);
         struct extents tile = {random_between(&random, 7, 70), random_between(&random, 7, 70),
                                random_between(&random, 7, 70)};
         struct tiling tiling;
@@ -92,7 +92,7 @@ static void ragged_tiles_and_tight_memory(void **state) {
         struct problem problem = problem_make(call, random_between(&random, 0, 2), true, random);
         run_and_check(*state, &problem, &tiling, memory);
     }
-    assert_true(streamed > 15 * ROUTINE_COUNT);
+    assert_true(streamed > 15 * LEVEL3_COUNT);
 }
 
 /* HOIST_TEST_SIZE raises the size where the back end is fast. */
@@ -100,9 +100,9 @@ static void chosen_tiles(void **state) {
     const char *size = getenv("HOIST_TEST_SIZE");
     int64_t largest = size ? strtol(size, NULL, 10) : 640;
     uint64_t random = 2;
-    for (int round = 0; round < 2 * ROUTINE_COUNT; round++) {
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, largest);
-        size_t memory = round < ROUTINE_COUNT ? INT64_MAX : (size_t)(largest * largest * 2);
+    for (int round = 0; round < 2 * LEVEL3_COUNT; round++) {
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, largest);
+        size_t memory = round < LEVEL3_COUNT ? INT64_MAX : (size_t)(largest * largest * 2);
         struct tiling tiling;
         assert_true(tiling_choose(&call, memory, &tiling));
         struct problem problem = problem_make(call, random_between(&random, 0, 1), true, random);
@@ -112,14 +112,14 @@ static void chosen_tiles(void **state) {
 
 static void skinny_shapes_longer_than_a_tile(void **state) {
     uint64_t random = 3;
-    for (int round = 0; round < 2 * ROUTINE_COUNT; round++) {
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 3);
+    for (int round = 0; round < 2 * LEVEL3_COUNT; round++) {
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 3);
         int64_t *lengths[] = {&call.m, &call.n, &call.k};
         int longest = is_sided(call.operation) ? call.side == 'L' : 2;
         *lengths[call.operation == OP_GEMM ? round % 3 : longest] = 2 * MAX_TRANSFER_ROWS + 5;
         struct tiling tiling;
         assert_true(tiling_choose(&call, INT64_MAX, &tiling));
-        struct problem problem = problem_make(call, round / ROUTINE_COUNT, true, random);
+        struct problem problem = problem_make(call, round / LEVEL3_COUNT, true, random);
         run_and_check(*state, &problem, &tiling, INT64_MAX);
     }
 }
@@ -156,7 +156,7 @@ static void only_what_is_needed_crosses(void **state) {
 
 static void the_check_notices_one_wrong_element(void **state) {
     uint64_t random = 5;
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (enum routine routine = 0; routine < LEVEL3_COUNT; routine++) {
         struct problem problem = problem_make(random_call(&random, routine, 50), 1, true, random);
         struct tiling tiling;
         struct attempt attempt;

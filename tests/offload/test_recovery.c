@@ -109,14 +109,14 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     assert_ok(cuda_backend.enter(device));
     uint64_t random = 2;
     int partial_tiles = 0;
-    for (int round = 0; round < 8 * ROUTINE_COUNT; round++) {
-        struct level3_call call = random_call(&random, round % ROUTINE_COUNT, 30);
+    for (int round = 0; round < 8 * LEVEL3_COUNT; round++) {
+        struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 30);
         struct tiling tiling;
-        for (size_t memory = round / ROUTINE_COUNT % 2 ? 2 * KIB : MIB;
+        for (size_t memory = round / LEVEL3_COUNT % 2 ? 2 * KIB : MIB;
              !tiling_with(&call, (struct extents){9, 8, 11}, memory, &tiling);)
             memory += KIB;
         struct problem problem = problem_make(call, 1, true, random);
-        blas = libraries[round / (2 * ROUTINE_COUNT)];
+        blas = libraries[round / (2 * LEVEL3_COUNT)];
         partial_tiles += fail_each_call(link, &problem, &tiling);
         problem_free(&problem);
     }

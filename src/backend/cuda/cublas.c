@@ -9,7 +9,8 @@
 static struct {
     CUBLAS_FUNCTIONS(MEMBER)
     const char *(*cublasGetStatusString)(int);
-    any_function routines[ROUTINE_COUNT];
+    any_function routines[LEVEL3_COUNT];
+    any_function geam[TYPE_COUNT];
     void *library;
 } cublas;
 
@@ -35,20 +36,27 @@ hoist_status cublas_load(int newest, void **library) {
 #define LOAD(symbol, ...) TRY(library_function(*library, #symbol, (any_function *)&cublas.symbol));
     CUBLAS_FUNCTIONS(LOAD)
     LOAD(cublasGetStatusString, )
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++)
+    for (enum routine routine = 0; routine < LEVEL3_COUNT; routine++)
         TRY(library_function(*library, routine_symbols[routine], &cublas.routines[routine]));
+    static const char *const geams[] = {"cublasSgeam", "cublasDgeam", "cublasCgeam", "cublasZgeam"};
+    for (enum element_type type = 0; type < TYPE_COUNT; type++)
+        TRY(library_function(*library, geams[type], &cublas.geam[type]));
     cublas.library = *library;
     return HOIST_OK;
 }
 
-void cublas_version(char *version, size_t size) {
+void vendor_version(int (*get_property)(int, int *), char *version, size_t size) {
     int major = 0;
     int minor = 0;
     int patch = 0;
-    cublas.cublasGetProperty(PROPERTY_MAJOR, &major);
-    cublas.cublasGetProperty(PROPERTY_MINOR, &minor);
-    cublas.cublasGetProperty(PROPERTY_PATCH, &patch);
+    get_property(PROPERTY_MAJOR, &major);
+    get_property(PROPERTY_MINOR, &minor);
+    get_property(PROPERTY_PATCH, &patch);
     snprintf(version, size, "%d.%d.%d", major, minor, patch);
+}
+
+void cublas_version(char *version, size_t size) {
+    vendor_version(cublas.cublasGetProperty, version, size);
 }
 
 hoist_status cublas_open(cuda_stream stream, cublas_handle *handle) {
@@ -60,20 +68,14 @@ void cublas_close(cublas_handle handle) {
     cublas.cublasDestroy_v2(handle);
 }
 
-static int trans_of(char flag) {
-    if (flag == 'N')
-        return BLAS_PLAIN;
-    return flag == 'T' ? BLAS_TRANSPOSED : BLAS_CONJUGATED;
-}
-
 #define AS(list) ((int (*)(CUBLAS_##list(void, void, void)))function)
 
 static int launch(any_function function, cublas_handle handle, const struct level3_call *call) {
     union native_scalar alpha = native_scalar(call->alpha, call->type);
     union native_scalar beta = native_scalar(call->beta, call->type);
-    int trans = trans_of(call->trans_a);
-    int side = call->side == 'L' ? BLAS_LEFT : BLAS_RIGHT;
-    int uplo = call->uplo == 'L' ? BLAS_LOWER : BLAS_UPPER;
+    int trans = cublas_trans(call->trans_a);
+    int side = cublas_side(call->side);
+    int uplo = cublas_uplo(call->uplo);
     int diag = call->diag == 'U' ? BLAS_UNIT : BLAS_NON_UNIT;
     int m = (int)call->m;
     int n = (int)call->n;
@@ -100,7 +102,7 @@ static int launch(any_function function, cublas_handle handle, const struct leve
     case OP_TRSM:
         return AS(TRSM)(handle, side, uplo, trans, diag, m, n, &alpha, a, lda, c, ldc);
     default:
-        return AS(GEMM)(handle, trans, trans_of(call->trans_b), m, n, k, &alpha, a, lda, b, ldb,
+        return AS(GEMM)(handle, trans, cublas_trans(call->trans_b), m, n, k, &alpha, a, lda, b, ldb,
                         &beta, c, ldc);
     }
 }
@@ -112,4 +114,31 @@ hoist_status cublas_level3(cublas_handle handle, const struct level3_call *call)
                is_double(call->type) ? BLAS_DEFAULT_MATH : BLAS_PEDANTIC_MATH));
     return check(launch(cublas.routines[routine], handle, call), routine_symbols[routine], __func__,
                  __LINE__);
+}
+
+hoist_status cublas_copy(cublas_handle handle, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to) {
+    union native_scalar alpha = native_scalar((struct scalar){factor, 0}, to->type);
+    union native_scalar zero = {.doubles = {0}};
+    return check(((int (*)(CUBLAS_GEAM(void)))cublas.geam[to->type])(
+                     handle, cublas_trans(trans), BLAS_PLAIN, (int)to->rows, (int)to->columns,
+                     &alpha, from->data, (int)from->ld, &zero, to->data, (int)to->ld, to->data,
+                     (int)to->ld),
+                 "cublasXgeam", __func__, __LINE__);
+}
+
+hoist_status cublas_sum_magnitudes(cublas_handle handle, enum element_type type, const char *data,
+                                   int64_t count, double *sum) {
+    enum { MOST_AT_ONCE = 1 << 30 };
+    *sum = 0;
+    for (int64_t at = 0; at < count; at += MOST_AT_ONCE) {
+        int length = (int)smaller(count - at, MOST_AT_ONCE);
+        union native_scalar part;
+        TRY(type == TYPE_D
+                ? CUBLAS(cublasDasum_v2, handle, length, (const double *)data + at, 1, part.doubles)
+                : CUBLAS(cublasSasum_v2, handle, length, (const float *)data + at, 1,
+                         part.singles));
+        *sum += real_at(type, &part, 0);
+    }
+    return HOIST_OK;
 }

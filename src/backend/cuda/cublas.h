@@ -2,8 +2,8 @@
 #ifndef HOIST_BACKEND_CUDA_CUBLAS_H
 #define HOIST_BACKEND_CUDA_CUBLAS_H
 
+#include "backend/backend.h"
 #include "backend/cuda/driver.h"
-#include "base/level3.h"
 
 typedef struct cublasContext *cublas_handle;
 
@@ -26,11 +26,13 @@ typedef struct cublasContext *cublas_handle;
 
 enum { CUBLAS_CONSTANTS(VENDOR_CONSTANT) };
 
-#define CUBLAS_FUNCTIONS(X)                                        \
-    X(cublasCreate_v2, cublas_handle *)                            \
-    X(cublasDestroy_v2, cublas_handle)                             \
-    X(cublasSetStream_v2, cublas_handle, cuda_stream)              \
-    X(cublasSetMathMode, cublas_handle, VENDOR_ENUM(cublasMath_t)) \
+#define CUBLAS_FUNCTIONS(X)                                              \
+    X(cublasCreate_v2, cublas_handle *)                                  \
+    X(cublasDestroy_v2, cublas_handle)                                   \
+    X(cublasSetStream_v2, cublas_handle, cuda_stream)                    \
+    X(cublasSetMathMode, cublas_handle, VENDOR_ENUM(cublasMath_t))       \
+    X(cublasSasum_v2, cublas_handle, int, const float *, int, float *)   \
+    X(cublasDasum_v2, cublas_handle, int, const double *, int, double *) \
     X(cublasGetProperty, VENDOR_ENUM(libraryPropertyType), int *)
 
 /* The parameters of each kind of routine, given the types of an element, alpha and beta. */
@@ -54,6 +56,23 @@ enum { CUBLAS_CONSTANTS(VENDOR_CONSTANT) };
         int, const A *, const E *, int
 #define CUBLAS_TRMM(E, A, B) CUBLAS_TRIANGLE(E, A), const E *, int, E *, int
 #define CUBLAS_TRSM(E, A, B) CUBLAS_TRIANGLE(E, A), E *, int
+#define CUBLAS_GEAM(E)                                                                         \
+    cublas_handle, CUBLAS_TRANS, CUBLAS_TRANS, int, int, const E *, const E *, int, const E *, \
+        const E *, int, E *, int
+
+static inline int cublas_trans(char flag) {
+    if (flag == 'N')
+        return BLAS_PLAIN;
+    return flag == 'T' ? BLAS_TRANSPOSED : BLAS_CONJUGATED;
+}
+
+static inline int cublas_side(char flag) {
+    return flag == 'L' ? BLAS_LEFT : BLAS_RIGHT;
+}
+
+static inline int cublas_uplo(char flag) {
+    return flag == 'L' ? BLAS_LOWER : BLAS_UPPER;
+}
 
 /* Loads cuBLAS from a CUDA no newer than `newest`, unless it is loaded. */
 hoist_status cublas_load(int newest, void **library);
@@ -62,5 +81,14 @@ void cublas_version(char *version, size_t size);
 hoist_status cublas_open(cuda_stream stream, cublas_handle *handle);
 void cublas_close(cublas_handle handle);
 hoist_status cublas_level3(cublas_handle handle, const struct level3_call *call);
+
+/* As in struct solver. */
+hoist_status cublas_copy(cublas_handle handle, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to);
+hoist_status cublas_sum_magnitudes(cublas_handle handle, enum element_type type, const char *data,
+                                   int64_t count, double *sum);
+
+/* Writes a vendor's version, given its GetProperty function. */
+void vendor_version(int (*get_property)(int, int *), char *version, size_t size);
 
 #endif

@@ -2,25 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backend/cuda/cublas.h"
 #include "backend/cuda/describe.h"
+#include "backend/cuda/device.h"
 #include "backend/cuda/search.h"
-
-struct cuda_device {
-    struct device device;
-    int ordinal;
-    cuda_context context;
-    unsigned long long context_id;
-    int callers_capture_mode;
-    cuda_stream streams[LANE_COUNT];
-    /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
-    cublas_handle handles[COMPUTE_LANES];
-    cuda_event events[MARKER_COUNT];
-};
-
-static struct cuda_device *cuda_of(struct device *device) {
-    return (struct cuda_device *)device;
-}
 
 static int newest_for_driver(void) {
     return driver.library ? (int)smaller(driver.version / 1000, NEWEST_CUDA) : NEWEST_CUDA;
@@ -44,7 +28,19 @@ static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     library_info_set(info, status, library);
     if (status == HOIST_OK)
         cublas_version(info->version, sizeof info->version);
-    return 2;
+
+    info = &libraries[2];
+    *info = (struct library_info){
+        .name = "cuSOLVER",
+        .remedy =
+            "LAPACK needs it: install the CUDA toolkit, or `pip install nvidia-cusolver-cu12`",
+        .is_optional = true};
+    status = status == HOIST_OK ? cusolver_load(&library)
+                                : FAIL(HOIST_NO_LIBRARY, "it is looked for beside cuBLAS");
+    library_info_set(info, status, library);
+    if (status == HOIST_OK)
+        cusolver_version(info->version, sizeof info->version);
+    return 3;
 }
 
 static hoist_status count_devices(int *count) {
@@ -85,6 +81,7 @@ static hoist_status create_lanes(struct cuda_device *cuda) {
 }
 
 static void destroy_lanes(struct cuda_device *cuda) {
+    cusolver_close(&cuda->solver);
     for (int marker = 0; marker < MARKER_COUNT && cuda->events[marker]; marker++)
         driver.cuEventDestroy_v2(cuda->events[marker]);
     for (int lane = 0; lane < COMPUTE_LANES && cuda->handles[lane]; lane++)
@@ -163,14 +160,33 @@ static void unpin(struct device *device, char *host) {
     driver.cuMemHostUnregister(host);
 }
 
-static hoist_status upload(struct device *device, char *to, const char *from, size_t bytes) {
-    return DRIVER(cuMemcpyHtoDAsync_v2, (cuda_address)to, from, bytes,
-                  cuda_of(device)->streams[LANE_UPLOAD]);
+static hoist_status move(struct device *device, int lane, struct strided_copy copy) {
+    cuda_stream stream = cuda_of(device)->streams[lane];
+    bool up = lane == LANE_UPLOAD;
+    if (copy.count == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes)) {
+        size_t bytes = copy.bytes * copy.count;
+        return up ? DRIVER(cuMemcpyHtoDAsync_v2, (cuda_address)copy.to, copy.from, bytes, stream)
+                  : DRIVER(cuMemcpyDtoHAsync_v2, copy.to, (cuda_address)copy.from, bytes, stream);
+    }
+    struct cuda_copy rectangle = {.from = {.memory = up ? MEMORY_HOST : MEMORY_DEVICE,
+                                           .host = copy.from,
+                                           .device = (cuda_address)copy.from,
+                                           .pitch = copy.from_pitch},
+                                  .to = {.memory = up ? MEMORY_DEVICE : MEMORY_HOST,
+                                         .host = copy.to,
+                                         .device = (cuda_address)copy.to,
+                                         .pitch = copy.to_pitch},
+                                  .width_bytes = copy.bytes,
+                                  .height = copy.count};
+    return DRIVER(cuMemcpy2DAsync_v2, &rectangle, stream);
 }
 
-static hoist_status download(struct device *device, char *to, const char *from, size_t bytes) {
-    return DRIVER(cuMemcpyDtoHAsync_v2, to, (cuda_address)from, bytes,
-                  cuda_of(device)->streams[LANE_DOWNLOAD]);
+static hoist_status upload(struct device *device, struct strided_copy copy) {
+    return move(device, LANE_UPLOAD, copy);
+}
+
+static hoist_status download(struct device *device, struct strided_copy copy) {
+    return move(device, LANE_DOWNLOAD, copy);
 }
 
 static hoist_status level3(struct device *device, int lane, const struct level3_call *call) {
@@ -197,6 +213,7 @@ static hoist_status drain(struct device *device) {
 const struct backend cuda_backend = {
     .name = "cuda",
     .start_seconds = 0.45,
+    .solver = &cuda_solver,
     .survey = survey,
     .count_devices = count_devices,
     .describe = cuda_describe,

@@ -9,9 +9,24 @@ typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
 typedef unsigned long long cuda_address;
 
-/* Left open so that a test can put the vendor's enums in their place. */
+struct cuda_copy_end {
+    size_t x_bytes, y;
+    int memory;
+    const void *host;
+    cuda_address device;
+    void *array;
+    size_t pitch;
+};
+
+struct cuda_copy {
+    struct cuda_copy_end from, to;
+    size_t width_bytes, height;
+};
+
+/* Left open so that a test can put the vendor's types in their place. */
 #ifndef VENDOR_ENUM
 #define VENDOR_ENUM(name) int
+#define VENDOR_STRUCT(name, ours) struct ours
 #endif
 
 /* X(our name, the vendor's name, value) */
@@ -21,6 +36,8 @@ typedef unsigned long long cuda_address;
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                          \
     X(EVENT_WITHOUT_TIMING, CU_EVENT_DISABLE_TIMING, 2)                        \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                      \
+    X(MEMORY_HOST, CU_MEMORYTYPE_HOST, 1)                                      \
+    X(MEMORY_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                                  \
     X(ATTRIBUTE_KILOHERTZ, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                 \
     X(ATTRIBUTE_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(ATTRIBUTE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)       \
@@ -31,35 +48,37 @@ typedef unsigned long long cuda_address;
 enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
 
 /* X(symbol, parameters...) */
-#define DRIVER_FUNCTIONS(X)                                                  \
-    X(cuInit, unsigned)                                                      \
-    X(cuDriverGetVersion, int *)                                             \
-    X(cuGetErrorString, VENDOR_ENUM(CUresult), const char **)                \
-    X(cuDeviceGetCount, int *)                                               \
-    X(cuDeviceGet, int *, int)                                               \
-    X(cuDeviceGetName, char *, int, int)                                     \
-    X(cuDeviceGetPCIBusId, char *, int, int)                                 \
-    X(cuDeviceGetAttribute, int *, VENDOR_ENUM(CUdevice_attribute), int)     \
-    X(cuDeviceTotalMem_v2, size_t *, int)                                    \
-    X(cuDevicePrimaryCtxRetain, cuda_context *, int)                         \
-    X(cuDevicePrimaryCtxRelease_v2, int)                                     \
-    X(cuCtxGetId, cuda_context, unsigned long long *)                        \
-    X(cuCtxPushCurrent_v2, cuda_context)                                     \
-    X(cuCtxPopCurrent_v2, cuda_context *)                                    \
-    X(cuThreadExchangeStreamCaptureMode, VENDOR_ENUM(CUstreamCaptureMode) *) \
-    X(cuMemGetInfo_v2, size_t *, size_t *)                                   \
-    X(cuMemAlloc_v2, cuda_address *, size_t)                                 \
-    X(cuMemFree_v2, cuda_address)                                            \
-    X(cuMemHostRegister_v2, void *, size_t, unsigned)                        \
-    X(cuMemHostUnregister, void *)                                           \
-    X(cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream) \
-    X(cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)       \
-    X(cuStreamCreate, cuda_stream *, unsigned)                               \
-    X(cuStreamSynchronize, cuda_stream)                                      \
-    X(cuStreamDestroy_v2, cuda_stream)                                       \
-    X(cuEventCreate, cuda_event *, unsigned)                                 \
-    X(cuEventRecord, cuda_event, cuda_stream)                                \
-    X(cuEventQuery, cuda_event)                                              \
+#define DRIVER_FUNCTIONS(X)                                                             \
+    X(cuInit, unsigned)                                                                 \
+    X(cuDriverGetVersion, int *)                                                        \
+    X(cuGetErrorString, VENDOR_ENUM(CUresult), const char **)                           \
+    X(cuDeviceGetCount, int *)                                                          \
+    X(cuDeviceGet, int *, int)                                                          \
+    X(cuDeviceGetName, char *, int, int)                                                \
+    X(cuDeviceGetPCIBusId, char *, int, int)                                            \
+    X(cuDeviceGetAttribute, int *, VENDOR_ENUM(CUdevice_attribute), int)                \
+    X(cuDeviceTotalMem_v2, size_t *, int)                                               \
+    X(cuDevicePrimaryCtxRetain, cuda_context *, int)                                    \
+    X(cuDevicePrimaryCtxRelease_v2, int)                                                \
+    X(cuCtxGetId, cuda_context, unsigned long long *)                                   \
+    X(cuCtxPushCurrent_v2, cuda_context)                                                \
+    X(cuCtxPopCurrent_v2, cuda_context *)                                               \
+    X(cuThreadExchangeStreamCaptureMode, VENDOR_ENUM(CUstreamCaptureMode) *)            \
+    X(cuMemGetInfo_v2, size_t *, size_t *)                                              \
+    X(cuMemAlloc_v2, cuda_address *, size_t)                                            \
+    X(cuMemFree_v2, cuda_address)                                                       \
+    X(cuMemHostRegister_v2, void *, size_t, unsigned)                                   \
+    X(cuMemHostUnregister, void *)                                                      \
+    X(cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)            \
+    X(cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                  \
+    X(cuMemcpy2DAsync_v2, const VENDOR_STRUCT(CUDA_MEMCPY2D, cuda_copy) *, cuda_stream) \
+    X(cuMemsetD8Async, cuda_address, unsigned char, size_t, cuda_stream)                \
+    X(cuStreamCreate, cuda_stream *, unsigned)                                          \
+    X(cuStreamSynchronize, cuda_stream)                                                 \
+    X(cuStreamDestroy_v2, cuda_stream)                                                  \
+    X(cuEventCreate, cuda_event *, unsigned)                                            \
+    X(cuEventRecord, cuda_event, cuda_stream)                                           \
+    X(cuEventQuery, cuda_event)                                                         \
     X(cuEventDestroy_v2, cuda_event)
 
 #define DRIVER_MEMBER(symbol, ...) VENDOR_ENUM(CUresult) (*symbol)(__VA_ARGS__);

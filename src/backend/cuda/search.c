@@ -136,3 +136,30 @@ hoist_status search_cublas(int newest, void **library) {
     *library = search.found;
     return HOIST_OK;
 }
+
+/* The toolkit, conda and CUDA 13's wheels have one folder; CUDA 12's wheels have one a library. */
+static void *load_beside(const char *cublas, const char *wheel, const char *stem, int major,
+                         struct search *search) {
+    void *library = already_loaded(stem, major);
+    for (int is_wheel = 0; !library && is_wheel <= 1; is_wheel++) {
+        char path[PATH_MAX + 64];
+        snprintf(path, sizeof path, is_wheel ? "%.*s/../../%s/lib/%s.so.%d" : "%.*s/%.0s%s.so.%d",
+                 (int)(basename(cublas) - 1 - cublas), cublas, wheel, stem, major);
+        if (access(path, F_OK) == 0 && library_open(path, &library) != HOIST_OK)
+            snprintf(search->problem, sizeof search->problem, " (%.250s)", last_error()->message);
+    }
+    return library;
+}
+
+hoist_status search_cusolver(void *cublas, void **library) {
+    const char *path = library_path(cublas);
+    int cuda = cublas == already_loaded("libcublas", NEWEST_CUDA) ? NEWEST_CUDA : OLDEST_CUDA;
+    struct search search = {0};
+    /* What it needs goes first, or LD_LIBRARY_PATH could supply another installation's. */
+    load_beside(path, "nvjitlink", "libnvJitLink", cuda, &search);
+    load_beside(path, "cusparse", "libcusparse", 12, &search);
+    *library = load_beside(path, "cusolver", "libcusolver", cuda - 1, &search);
+    return *library ? HOIST_OK
+                    : FAIL(HOIST_NO_LIBRARY, "no usable libcusolver.so.%d beside %s%s", cuda - 1,
+                           path, search.problem);
+}

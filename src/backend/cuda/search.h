@@ -9,4 +9,7 @@ enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
 /* Takes no CUDA with a major version above `newest`. For one thread at a time. */
 hoist_status search_cublas(int newest, void **library);
 
+/* From the installation that `cublas` belongs to. */
+hoist_status search_cusolver(void *cublas, void **library);
+
 #endif

@@ -5,14 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/backend.h"
-#include "base/cpu_blas.h"
+#include "backend/host/host.h"
 #include "base/library.h"
-
-struct host_device {
-    struct device device;
-    struct cpu_blas blas;
-};
 
 static hoist_status open_blas(void **library) {
     if (library_open("libblas.so.3", library) == HOIST_OK ||
@@ -31,7 +25,12 @@ static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     char version[16];
     if (configuration && sscanf(configuration(), "OpenBLAS %15s", version) == 1)
         snprintf(libraries[0].version, sizeof libraries[0].version, "OpenBLAS %s", version);
-    return 1;
+
+    status = host_open_lapack(&library);
+    libraries[1] = (struct library_info){
+        .name = "LAPACK", .remedy = "install libopenblas0", .is_optional = true};
+    library_info_set(&libraries[1], status, library);
+    return 2;
 }
 
 static hoist_status count_devices(int *count) {
@@ -50,16 +49,22 @@ static hoist_status describe(int index, struct device_info *info) {
     return HOIST_OK;
 }
 
+hoist_status host_find_routines(void *library, enum routine first, enum routine end,
+                                struct cpu_blas *blas) {
+    for (enum routine routine = first; routine < end; routine++) {
+        char symbol[16];
+        snprintf(symbol, sizeof symbol, "%s_", routine_name(routine));
+        TRY(library_function(library, symbol, &blas->routines[routine]));
+    }
+    return HOIST_OK;
+}
+
 static hoist_status open_device(int index, struct device **device) {
     struct host_device made = {.device.backend = &host_backend};
     void *library = NULL;
     TRY(open_blas(&library));
     TRY(describe(index, &made.device.info));
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
-        char symbol[16];
-        snprintf(symbol, sizeof symbol, "%s_", routine_name(routine));
-        TRY(library_function(library, symbol, &made.blas.routines[routine]));
-    }
+    TRY(host_find_routines(library, 0, LEVEL3_COUNT, &made.blas));
     struct host_device *host = malloc(sizeof *host);
     if (!host)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
@@ -109,9 +114,10 @@ static void unpin(struct device *device, char *host) {
     (void)device, (void)host;
 }
 
-static hoist_status copy(struct device *device, char *to, const char *from, size_t bytes) {
+static hoist_status move(struct device *device, struct strided_copy copy) {
     (void)device;
-    memcpy(to, from, bytes);
+    for (size_t run = 0; run < copy.count; run++)
+        memcpy(copy.to + run * copy.to_pitch, copy.from + run * copy.from_pitch, copy.bytes);
     return HOIST_OK;
 }
 
@@ -142,6 +148,7 @@ static hoist_status poll_marker(struct device *device, int marker, bool *reached
 
 const struct backend host_backend = {
     .name = "host",
+    .solver = &host_solver,
     .computes_with_cpu_blas = true,
     .survey = survey,
     .count_devices = count_devices,
@@ -155,8 +162,8 @@ const struct backend host_backend = {
     .release = release,
     .pin = pin,
     .unpin = unpin,
-    .upload = copy,
-    .download = copy,
+    .upload = move,
+    .download = move,
     .level3 = level3,
     .mark = mark,
     .poll = poll_marker,

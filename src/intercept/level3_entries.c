@@ -1,20 +1,18 @@
-/* The entry points. Each slot has one for every routine. It jumps straight to the library with a
- * small call, and takes any other to the routine's door, which gathers the arguments. */
-#include <stdatomic.h>
-
+/* The entry points of level 3. Each slot has one for every routine. It jumps straight to the
+ * library with a small call, and takes any other to the routine's door, which gathers the
+ * arguments. */
 #include "intercept/process.h"
 #include "intercept/visit.h"
 #include "offload/cost.h"
 
-/* An upper bound on m, n and k. The low halves of the sizes will do: a huge call that is taken
- * for a small one is still right. */
+/* An upper bound on m, n and k. */
 #define GEMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(k)
 #define SYMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(m) | SIZE(n)
 #define SYRK_WORK(SIZE) SIZE(n), SIZE(n), SIZE(k)
 #define SYR2K_WORK SYRK_WORK
 #define TRMM_WORK SYMM_WORK
 #define TRSM_WORK SYMM_WORK
-#define FORTRAN_SIZE(name) (*(const int32_t *)(name))
+#define FORTRAN_SIZE LOW_HALF
 #define CBLAS_SIZE(name) ((int32_t)(name))
 
 #define FIELD_AS_GIVEN(name) , .name = (name)
@@ -27,11 +25,8 @@
     .order = &order list##_LIST(FIELD_BY_ADDRESS, FIELD_BY_ADDRESS, FIELD_##alpha_type, \
                                 FIELD_##beta_type, FIELD_AS_GIVEN)
 
-#define SLOT(I, number) (&hoist_registry.slots[INTERFACE_##I][number])
-#define ORIGINAL(I, name, slot) ((I##_##name *)(slot)->blas.routines[ROUTINE_##name])
-
 static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
-    return is_small_work(m, n, k, atomic_load_explicit(&unvisited_work, memory_order_relaxed));
+    return is_small_work(m, n, k, process_unvisited_work());
 }
 
 #define ENTRY(number, name, list, alpha_type, beta_type, I)                         \
@@ -43,16 +38,17 @@ static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
             door_##I##_##name(I##_NAMES(list), SLOT(I, number));                    \
     }
 
-#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I)    \
-    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type));      \
-    __attribute__((noinline)) static void door_##I##_##name(                   \
-        I##_PARAMETERS(list, alpha_type, beta_type), struct blas_slot *slot) { \
-        struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)};  \
-        struct visit visit;                                                    \
-        if (!visit_begin(&visit, slot, ROUTINE_##name, &raw))                  \
-            ORIGINAL(I, name, slot)(I##_NAMES(list));                          \
-        visit_end(&visit);                                                     \
-    }                                                                          \
+#define DOOR(name, vendor, operation, type, list, alpha_type, beta_type, I)      \
+    typedef void I##_##name(I##_PARAMETERS(list, alpha_type, beta_type));        \
+    __attribute__((noinline)) static void door_##I##_##name(                     \
+        I##_PARAMETERS(list, alpha_type, beta_type), struct blas_slot *slot) {   \
+        struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)};    \
+        struct visit visit;                                                      \
+        if (!visit_begin(&visit, slot, ROUTINE_##name, raw.c ? raw.c : raw.b) || \
+            !visit_level3(&visit, &raw))                                         \
+            ORIGINAL(I, name, slot)(I##_NAMES(list));                            \
+        visit_end(&visit);                                                       \
+    }                                                                            \
     EACH_SLOT(ENTRY, name, list, alpha_type, beta_type, I)
 
 LEVEL3_ROUTINES(DOOR, FORTRAN)

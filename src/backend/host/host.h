@@ -1,0 +1,19 @@
+/* What the files of the host back end share. */
+#ifndef HOIST_BACKEND_HOST_HOST_H
+#define HOIST_BACKEND_HOST_HOST_H
+
+#include "backend/backend.h"
+#include "base/cpu_blas.h"
+
+struct host_device {
+    struct device device;
+    struct cpu_blas blas;
+};
+
+extern const struct solver host_solver;
+
+hoist_status host_open_lapack(void **library);
+hoist_status host_find_routines(void *library, enum routine first, enum routine end,
+                                struct cpu_blas *blas);
+
+#endif

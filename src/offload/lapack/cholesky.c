@@ -1,0 +1,81 @@
+/* potrf and posv. */
+#include <stdlib.h>
+
+#include "base/cpu_lapack.h"
+#include "offload/lapack/drivers.h"
+#include "transfer/pack.h"
+
+/* Programs use potrf to ask if a matrix is definite, and the CPU mostly says no within a few
+ * columns, long before the matrix could have crossed the link. */
+enum { TRIAL_ORDER = 48 };
+
+enum route screen_definite(const struct lapack_call *call, enum lapack_operand which,
+                           const struct cpu_blas *library) {
+    struct region matrix = lapack_operand(call, which);
+    for (int64_t i = 0; i < call->n; i++)
+        if (scalar_at(call->type, matrix.data, i * (matrix.ld + 1)).real <= 0)
+            return STAY_SINGULAR;
+    matrix.rows = matrix.columns = smaller(call->n, TRIAL_ORDER);
+    struct lapack_call trial = {FAMILY_POTRF, call->type, .uplo = call->uplo, .n = matrix.rows,
+                                .lda = matrix.rows};
+    if (!library->routines[lapack_routine(&trial)])
+        return OFFLOADED;
+    trial.a = malloc((size_t)packed_bytes(&matrix));
+    if (!trial.a)
+        return STAY_NO_MEMORY;
+    trial.lda = packed_ld(matrix.rows, matrix.element_size);
+    pack(&matrix, (struct range){0, matrix.columns}, trial.a);
+    int64_t info = cpu_lapack_call(library, &trial);
+    free(trial.a);
+    return info == 0 ? OFFLOADED : STAY_SINGULAR;
+}
+
+/* Whether a pivot that is all rounding comes out positive depends on the library. Only the
+ * program's own can say. */
+static void check_pivots(struct trip *trip, struct device_matrix factor, struct region matrix) {
+    struct device_matrix diagonal = diagonal_of(factor);
+    download(trip, diagonal, array_like(diagonal, trip->numbers));
+    double noise = pivot_noise(factor.type, matrix.rows);
+    for (int64_t i = 0; trip_is_live(trip) && i < matrix.rows; i++) {
+        double root = magnitude_at(factor.type, trip->numbers, i);
+        if (root * root <= noise * scalar_at(factor.type, matrix.data, i * (matrix.ld + 1)).real)
+            trip_decline(trip, STAY_SINGULAR);
+        else if (!is_moderate(factor.type, root))
+            trip_decline(trip, STAY_EXTREME);
+    }
+}
+
+struct cholesky factor_cholesky(struct trip *trip, struct region matrix) {
+    struct device_matrix given = new_input(trip, matrix);
+    /* cuSOLVER takes twice as long over an upper triangle. */
+    bool is_upper = matrix.part == PART_UPPER;
+    struct device_matrix lower = is_upper ? new_adjoint(trip, given) : given;
+    if (run_solver(trip, (struct lapack_call){FAMILY_POTRF, .uplo = 'L'}, lower))
+        trip_decline(trip, STAY_SINGULAR);
+    check_result(trip, lower);
+    check_pivots(trip, lower, matrix);
+    if (is_upper)
+        copy_matrix(trip, 'C', 1, lower, given);
+    return (struct cholesky){{lower, 'L', 'N'}, given};
+}
+
+static enum route screen(const struct lapack_call *call, const struct cpu_blas *library) {
+    return screen_definite(call, LAPACK_A, library);
+}
+
+static void potrf(struct trip *trip) {
+    struct region a = operand(trip, LAPACK_A);
+    overwrite(trip, factor_cholesky(trip, a).as_given, a);
+}
+
+static void posv(struct trip *trip) {
+    struct cholesky factor = factor_cholesky(trip, operand(trip, LAPACK_A));
+    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
+    solve_triangle(trip, 'L', 'N', factor.lower, b);
+    solve_triangle(trip, 'L', 'C', factor.lower, b);
+    deliver(trip, b, operand(trip, LAPACK_B));
+    overwrite(trip, factor.as_given, operand(trip, LAPACK_A));
+}
+
+const struct driver_steps potrf_driver = {screen, potrf};
+const struct driver_steps posv_driver = {screen, posv};

@@ -1,0 +1,171 @@
+#include "offload/lapack/cost.h"
+
+#include <math.h>
+
+/* The transfers and checks around a driver's steps, each of which waits for the device. */
+static const double CALL_SECONDS = 500e-6;
+
+/* What a call costs, in real arithmetic. */
+struct effort {
+    double flops;
+    /* Of one core's best, and the power to which more cores raise it. */
+    double share_of_peak, scaling;
+
+    double device_flops;
+    double chain_seconds;     /* a launch or two for each column, one after another */
+    double reduction_seconds; /* bound by the card's memory, in double precision */
+};
+
+static struct effort blocked(double flops, double columns, double seconds_a_column) {
+    return (struct effort){flops, 0.8, 0.85, flops, columns * seconds_a_column, 0};
+}
+
+/* It is one long gemm to the CPU too. */
+static struct effort solving(double flops, double columns, double seconds_a_column) {
+    return (struct effort){flops, 0.9, 1, flops, columns * seconds_a_column, 0};
+}
+
+static struct effort both(struct effort first, struct effort second) {
+    struct effort sum = first.flops * 4 > second.flops ? first : second;
+    sum.flops = first.flops + second.flops;
+    sum.device_flops = first.device_flops + second.device_flops;
+    sum.chain_seconds = first.chain_seconds + second.chain_seconds;
+    sum.reduction_seconds = first.reduction_seconds + second.reduction_seconds;
+    return sum;
+}
+
+/* A tall matrix has long panels, which neither side does well. */
+static struct effort qr(double least, double most) {
+    struct effort effort = {2 * least * least * (most - least / 3), 0.7, 0.65,
+                            .chain_seconds = least * (5e-6 + most * 0.3e-9)};
+    effort.device_flops = effort.flops;
+    return effort;
+}
+
+static struct effort symmetric(double n, bool with_vectors) {
+    double cube = n * n * n;
+    return (struct effort){(with_vectors ? 4.6 : 1.33) * cube,
+                           with_vectors ? 0.5 : 0.35,
+                           0.5,
+                           5 * cube,
+                           n * 11e-6,
+                           2e-12 * cube};
+}
+
+/* The device's time is that of the fast route. */
+static struct effort svd(double least, double most, bool with_vectors) {
+    double cube = least * least * least;
+    struct effort square = {(with_vectors ? 9 : 2.67) * cube,
+                            with_vectors ? 0.3 : 0.2,
+                            0.5,
+                            40 * cube,
+                            least * 30e-6,
+                            2e-12 * cube};
+    if (least == most)
+        return square;
+    struct effort tall = qr(least, most);
+    return both(with_vectors ? both(tall, tall) : tall, square);
+}
+
+/* cuSOLVER does a part of it on the CPU. */
+static struct effort nonsymmetric(double n, bool with_vectors) {
+    double cube = n * n * n;
+    return (struct effort){
+        (with_vectors ? 25 : 10) * cube, 0.3, 0.4, 25 * cube, n * 220e-6, 3e-11 * cube};
+}
+
+static struct effort effort_of(const struct lapack_call *call) {
+    double m = (double)call->m;
+    double n = (double)call->n;
+    double k = (double)call->k;
+    double least = fmin(m, n);
+    double most = fmax(m, n);
+    double sides = (double)call->nrhs;
+    bool with_vectors = lapack_gives_vectors(call);
+    struct effort lu = blocked(least * least * (most - least / 3), least, 3e-6 + most * 0.2e-9);
+    struct effort cholesky = blocked(n * n * n / 3, n, 0.6e-6);
+    struct effort two_solves = solving(2 * n * n * sides, n, 2e-6);
+    struct effort inverse = blocked(n * n * n / 3, n, 0.6e-6);
+    inverse.device_flops *= 3;
+    switch (call->family) {
+    case FAMILY_GETRF:
+        return lu;
+    case FAMILY_GETRS:
+    case FAMILY_POTRS:
+        return two_solves;
+    case FAMILY_GESV:
+        return both(lu, two_solves);
+    case FAMILY_GETRI:
+        return both(inverse, blocked(n * n * n, n, 1.5e-6));
+    case FAMILY_POTRF:
+        return cholesky;
+    case FAMILY_POSV:
+        return both(cholesky, two_solves);
+    case FAMILY_POTRI:
+        return both(inverse, inverse);
+    case FAMILY_TRTRS:
+        return solving(n * n * sides, n, 0.6e-6);
+    case FAMILY_TRTRI:
+        return inverse;
+    case FAMILY_GEQRF:
+        return qr(least, most);
+    case FAMILY_ORGQR:
+        return blocked(k * (4 * m * n - 2 * (m + n) * k + 4 * k * k / 3), k, 1.5e-6);
+    case FAMILY_ORMQR:
+        return blocked(k * (4 * m * n - 2 * (call->side == 'L' ? n : m) * k), k, 1.2e-6);
+    case FAMILY_GELS:
+        return both(qr(least, most), blocked(3 * m * n * sides, least, 2e-6));
+    case FAMILY_GELSD:
+        return both(svd(least, most, false), blocked(4 * m * n * sides, least, 2e-6));
+    case FAMILY_SYGVD:
+        return both(symmetric(n, with_vectors),
+                    blocked((with_vectors ? 2.3 : 1.3) * n * n * n / 4, n, 3e-6));
+    case FAMILY_GESDD:
+    case FAMILY_GESVD:
+        return svd(least, most, with_vectors);
+    case FAMILY_GEEV:
+    case FAMILY_GEEVX:
+        return nonsymmetric(n, with_vectors);
+    default:
+        return symmetric(n, with_vectors && (call->range == 'A' || !call->range));
+    }
+}
+
+static double operations_per_flop(enum element_type type) {
+    return is_complex(type) ? 4 : 1;
+}
+
+double lapack_seconds_on_cores(const struct machine *machine, const struct lapack_call *call,
+                               int64_t cores) {
+    struct effort effort = effort_of(call);
+    /* The poorly scaling routines wait for memory, which complex arithmetic makes better use of. */
+    double share = fmin(1, effort.share_of_peak * (is_complex(call->type) ? 1.5 : 1));
+    return effort.flops * operations_per_flop(call->type) /
+           (share * pow((double)cores, effort.scaling) * core_flops_in(machine, call->type));
+}
+
+/* Counts every operand both ways, but for factors that are only read, and vectors that are not. */
+static double bytes_moved(const struct lapack_call *call) {
+    enum family family = call->family;
+    bool only_reads_a = family == FAMILY_GETRS || family == FAMILY_POTRS ||
+                        family == FAMILY_TRTRS || family == FAMILY_ORMQR ||
+                        family == FAMILY_GELSD || call->job_u;
+    double crossings[] = {
+        [LAPACK_A] = only_reads_a ? 1 : 2, [LAPACK_B] = 2, [LAPACK_U] = 1, [LAPACK_V] = 1};
+    double bytes = 0;
+    for (enum lapack_operand operand = LAPACK_A; operand <= LAPACK_V; operand++) {
+        struct region region = lapack_operand(call, operand);
+        bytes += crossings[operand] * (region.part == PART_ALL ? 1 : 0.6) * (double)region.rows *
+                 (double)region.columns * (double)region.element_size;
+    }
+    return bytes;
+}
+
+double lapack_seconds_on_device(const struct machine *machine, const struct lapack_call *call) {
+    struct effort effort = effort_of(call);
+    double width = (double)element_size(call->type) / 8;
+    return CALL_SECONDS + effort.chain_seconds * (is_complex(call->type) ? 1.5 : 1) +
+           effort.reduction_seconds * width + link_seconds(machine, bytes_moved(call)) +
+           effort.device_flops * operations_per_flop(call->type) /
+               device_flops_in(machine, call->type);
+}

@@ -1,0 +1,132 @@
+/* getrf, getrs, gesv and getri. */
+#include <math.h>
+
+#include "offload/lapack/drivers.h"
+
+struct lu {
+    struct device_matrix factors, pivots;
+};
+
+static struct lu new_lu(struct trip *trip) {
+    struct device_matrix a = new_input(trip, operand(trip, LAPACK_A));
+    /* The type only gives a pivot its size. */
+    return (struct lu){a, new_vector(trip, TYPE_D, smaller(a.rows, a.columns))};
+}
+
+/* Whether a pivot is no more than what is left when the terms of its sum cancel. */
+static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, int64_t at) {
+    struct device_matrix row = block_of(factors, (struct range){at, 1}, (struct range){0, at + 1});
+    struct device_matrix column =
+        block_of(factors, (struct range){0, at + 1}, (struct range){at, 1});
+    char *of_l = trip->numbers;
+    char *of_u = of_l + (at + 1) * element_size(factors.type);
+    download(trip, row, array_like(row, of_l));
+    download(trip, column, array_like(column, of_u));
+    double squares = 0;
+    double pivot = magnitude_at(factors.type, of_u, at);
+    for (int64_t i = 0; i < at; i++)
+        squares += pow(
+            magnitude_at(factors.type, of_l, i) * magnitude_at(factors.type, of_u, i) / pivot, 2);
+    /* Later steps may have magnified the noise. */
+    return 16 * pivot_noise(factors.type, at) * sqrt(squares) > 1;
+}
+
+/* Whether such a matrix gets an exact zero, and so an error, depends on how the library rounds.
+ * Only the program's own can say. */
+static void check_pivots(struct trip *trip, struct device_matrix factors) {
+    struct device_matrix diagonal = diagonal_of(factors);
+    download(trip, diagonal, array_like(diagonal, trip->numbers));
+    if (!trip_is_live(trip))
+        return;
+    enum element_type type = factors.type;
+    int64_t last = diagonal.columns - 1;
+    int64_t least = 0;
+    double largest = 0;
+    for (int64_t i = 0; i <= last; i++) {
+        double pivot = magnitude_at(type, trip->numbers, i);
+        if (!is_moderate(type, pivot))
+            trip_decline(trip, STAY_EXTREME);
+        if (pivot < magnitude_at(type, trip->numbers, least))
+            least = i;
+        largest = fmax(largest, pivot);
+    }
+    /* Bad scaling makes small pivots too, and is no reason to decline. */
+    bool has_small = magnitude_at(type, trip->numbers, least) < pivot_noise(type, last) * largest;
+    if (has_small &&
+        (is_rounding_noise(trip, factors, least) || is_rounding_noise(trip, factors, last)))
+        trip_decline(trip, STAY_SINGULAR);
+}
+
+static struct lu factor_lu(struct trip *trip) {
+    const struct lapack_call *call = trip->call;
+    struct lu lu = new_lu(trip);
+    if (run_solver(trip, (struct lapack_call){FAMILY_GETRF, .pivots = lu.pivots.data}, lu.factors))
+        trip_decline(trip, STAY_SINGULAR);
+    check_result(trip, lu.factors);
+    check_pivots(trip, lu.factors);
+    download(trip, lu.pivots, array_like(lu.pivots, trip->pivots));
+    for (int64_t i = 0; trip_is_live(trip) && i < lu.pivots.rows; i++)
+        set_integer(call->integer_bits, call->pivots, i, trip->pivots[i]);
+    return lu;
+}
+
+static enum route screen_factors(const struct lapack_call *call, const struct cpu_blas *library) {
+    (void)library;
+    for (int64_t i = 0; i < call->n; i++) {
+        int64_t pivot = integer_at(call->integer_bits, call->pivots, i);
+        if (pivot < 1 || pivot > call->n)
+            return STAY_INVALID;
+    }
+    return screen_diagonal(call->type, lapack_operand(call, LAPACK_A));
+}
+
+static struct lu given_factors(struct trip *trip) {
+    const struct lapack_call *call = trip->call;
+    struct lu lu = new_lu(trip);
+    for (int64_t i = 0; trip_is_live(trip) && i < call->n; i++)
+        trip->pivots[i] = integer_at(call->integer_bits, call->pivots, i);
+    upload(trip, array_like(lu.pivots, trip->pivots), lu.pivots);
+    return lu;
+}
+
+static void solve(struct trip *trip, char trans, struct lu lu, struct device_matrix b) {
+    if (trans == 'C')
+        trans = adjoint_flag(b.type);
+    run_solver(trip,
+               (struct lapack_call){FAMILY_GETRS, .trans = trans, .nrhs = b.columns,
+                                    .pivots = lu.pivots.data, .b = b.data, .ldb = b.ld},
+               lu.factors);
+}
+
+static void getrf(struct trip *trip) {
+    overwrite(trip, factor_lu(trip).factors, operand(trip, LAPACK_A));
+}
+
+static void getrs(struct trip *trip) {
+    struct lu lu = given_factors(trip);
+    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
+    solve(trip, trip->call->trans, lu, b);
+    deliver(trip, b, operand(trip, LAPACK_B));
+}
+
+static void gesv(struct trip *trip) {
+    struct lu lu = factor_lu(trip);
+    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
+    solve(trip, 'N', lu, b);
+    deliver(trip, b, operand(trip, LAPACK_B));
+    overwrite(trip, lu.factors, operand(trip, LAPACK_A));
+}
+
+/* Solves X A = I, since LAPACK's inverse has its small residual on that side. */
+static void getri(struct trip *trip) {
+    struct lu lu = given_factors(trip);
+    struct device_matrix adjoint = new_identity(trip, lu.factors.rows, lu.factors.rows);
+    solve(trip, 'C', lu, adjoint);
+    copy_matrix(trip, 'C', 1, adjoint, lu.factors);
+    deliver(trip, lu.factors, operand(trip, LAPACK_A));
+}
+
+const struct driver_steps getrf_driver = {NULL, getrf};
+const struct driver_steps getrs_driver = {screen_factors, getrs};
+const struct driver_steps gesv_driver = {NULL, gesv};
+const struct driver_steps getri_driver = {screen_factors, getri};

@@ -1,0 +1,121 @@
+#include "offload/lapack/steps.h"
+
+#include <math.h>
+#include <string.h>
+
+bool is_moderate(enum element_type type, double magnitude) {
+    return is_double(type) ? magnitude >= 0x1p-480 && magnitude <= 0x1p500
+                           : magnitude >= 0x1p-50 && magnitude <= 0x1p62;
+}
+
+double magnitude_at(enum element_type type, const void *array, int64_t index) {
+    struct scalar value = scalar_at(type, array, index);
+    return fabs(value.real) + fabs(value.imaginary);
+}
+
+double pivot_noise(enum element_type type, int64_t order) {
+    /* Without the cap, sound matrices in single precision would be declined. */
+    return fmin(16 * (double)order * unit_roundoff(type), 2e-4);
+}
+
+enum route screen_diagonal(enum element_type type, struct region factor) {
+    for (int64_t i = 0; factor.diagonal != DIAGONAL_UNIT && i < factor.columns; i++) {
+        double magnitude = magnitude_at(type, factor.data, i * (factor.ld + 1));
+        if (!is_moderate(type, magnitude))
+            return magnitude == 0 ? STAY_SINGULAR : STAY_EXTREME;
+    }
+    return OFFLOADED;
+}
+
+double check_input(struct trip *trip, struct device_matrix matrix) {
+    double sum = sum_of_magnitudes(trip, matrix);
+    double mean = sum / ((double)matrix.rows * (double)matrix.columns);
+    if (sum != 0 && !(is_moderate(matrix.type, sum) && is_moderate(matrix.type, mean)))
+        trip_decline(trip, STAY_EXTREME);
+    return mean;
+}
+
+void check_result(struct trip *trip, struct device_matrix matrix) {
+    if (!isfinite(sum_of_magnitudes(trip, matrix)))
+        trip_decline(trip, STAY_EXTREME);
+}
+
+struct device_matrix new_input(struct trip *trip, struct region region) {
+    struct device_matrix matrix = new_matrix(trip, region.rows, region.columns);
+    upload(trip, region, matrix);
+    check_input(trip, matrix);
+    return matrix;
+}
+
+void deliver(struct trip *trip, struct device_matrix result, struct region region) {
+    check_result(trip, result);
+    overwrite(trip, result, region);
+}
+
+double normalise(struct trip *trip, struct device_matrix matrix) {
+    double mean = check_input(trip, matrix);
+    if (!trip_is_live(trip) || mean == 0)
+        return 1;
+    double factor = ldexp(1, ilogb(mean));
+    copy_matrix(trip, 'N', 1 / factor, matrix, matrix);
+    return factor;
+}
+
+struct device_matrix new_normalised_input(struct trip *trip, struct region region, double *factor) {
+    struct device_matrix matrix = new_matrix(trip, region.rows, region.columns);
+    upload(trip, region, matrix);
+    *factor = normalise(trip, matrix);
+    return matrix;
+}
+
+void fetch_values(struct trip *trip, struct device_matrix values, double factor) {
+    download(trip, values, array_like(values, trip->numbers));
+    for (int64_t i = 0; trip_is_live(trip) && i < values.rows; i++) {
+        double value = factor * real_at(values.type, trip->numbers, i);
+        set_real(values.type, trip->numbers, i, value);
+        if (!isfinite(value))
+            trip_decline(trip, STAY_NOT_CONVERGED);
+    }
+}
+
+void deliver_values(struct trip *trip, struct range which) {
+    int64_t size = element_size(real_type(trip->call->type));
+    if (trip_is_live(trip))
+        memcpy(trip->call->values, (char *)trip->numbers + which.first * size,
+               (size_t)(which.count * size));
+}
+
+struct device_matrix new_identity(struct trip *trip, int64_t rows, int64_t columns) {
+    struct device_matrix identity = new_matrix(trip, rows, columns);
+    union native_scalar one = native_scalar((struct scalar){1, 0}, identity.type);
+    struct region ones = array_like(diagonal_of(identity), &one);
+    ones.ld = 0;
+    upload(trip, ones, diagonal_of(identity));
+    return identity;
+}
+
+struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix) {
+    struct device_matrix adjoint = new_matrix(trip, matrix.columns, matrix.rows);
+    copy_matrix(trip, 'C', 1, matrix, adjoint);
+    return adjoint;
+}
+
+static struct level3_call triangular_call(enum operation operation, char side, char trans,
+                                          struct triangle triangle) {
+    return (struct level3_call){.operation = operation,
+                                .side = side,
+                                .trans_a = trans,
+                                .uplo = triangle.uplo,
+                                .diag = triangle.diag,
+                                .alpha = {1, 0}};
+}
+
+void solve_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
+                    struct device_matrix b) {
+    compute(trip, triangular_call(OP_TRSM, side, trans, triangle), triangle.matrix, b, b);
+}
+
+void multiply_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
+                       struct device_matrix b, struct device_matrix product) {
+    compute(trip, triangular_call(OP_TRMM, side, trans, triangle), triangle.matrix, b, product);
+}

@@ -1,0 +1,60 @@
+/* Steps that several drivers share. */
+#ifndef HOIST_OFFLOAD_LAPACK_STEPS_H
+#define HOIST_OFFLOAD_LAPACK_STEPS_H
+
+#include "offload/lapack/trip.h"
+
+static inline struct region operand(const struct trip *trip, enum lapack_operand which) {
+    return lapack_operand(trip->call, which);
+}
+
+/* Whether its square neither overflows nor loses digits. NaN is not, and nor is zero. The vendors'
+ * routines lack LAPACK's guards for other numbers, and may hide a NaN. */
+bool is_moderate(enum element_type type, double magnitude);
+
+double magnitude_at(enum element_type type, const void *array, int64_t index);
+
+/* What rounding may leave of a pivot that should be zero, as a share of the terms that made it. */
+double pivot_noise(enum element_type type, int64_t order);
+
+/* For a triangular factor on the host. Returns OFFLOADED if it is fit to solve with. */
+enum route screen_diagonal(enum element_type type, struct region factor);
+
+/* Declines unless the matrix is moderate or zero. Returns the mean magnitude. */
+double check_input(struct trip *trip, struct device_matrix matrix);
+void check_result(struct trip *trip, struct device_matrix matrix);
+
+/* A checked copy on the device. */
+struct device_matrix new_input(struct trip *trip, struct region region);
+
+/* Checks a result, and makes it the new value of an operand. */
+void deliver(struct trip *trip, struct device_matrix result, struct region region);
+
+/* Checks an input, and scales it by a power of two so that a solver's tolerances suit it. Returns
+ * the factor by which its spectrum is then to be multiplied. */
+double normalise(struct trip *trip, struct device_matrix matrix);
+struct device_matrix new_normalised_input(struct trip *trip, struct region region, double *factor);
+
+/* Leaves `factor` times a vector of real numbers in `trip->numbers`. */
+void fetch_values(struct trip *trip, struct device_matrix values, double factor);
+
+/* Copies some of those to the start of the call's own array. */
+void deliver_values(struct trip *trip, struct range which);
+
+struct device_matrix new_identity(struct trip *trip, int64_t rows, int64_t columns);
+struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix);
+
+struct triangle {
+    struct device_matrix matrix;
+    char uplo, diag;
+};
+
+/* b = op(triangle)^-1 b on side L, or b op(triangle)^-1 on side R. */
+void solve_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
+                    struct device_matrix b);
+
+/* product = op(triangle) b on side L, or b op(triangle) on side R. */
+void multiply_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
+                       struct device_matrix b, struct device_matrix product);
+
+#endif

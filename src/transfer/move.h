@@ -1,0 +1,13 @@
+/* Moves one whole matrix across the link, for work that is not done tile by tile. */
+#ifndef HOIST_TRANSFER_MOVE_H
+#define HOIST_TRANSFER_MOVE_H
+
+#include "transfer/link.h"
+
+/* Returns when it has arrived. Only a triangle's own part crosses, and a little zero beside its
+ * diagonal; a lower one may be taller than wide. Call it under copiers_work. Afterwards the
+ * channel's `finished` and `bytes_moved` speak of this move alone. */
+hoist_status link_move(struct link *link, enum direction direction, const struct region *region,
+                       struct matrix on_device);
+
+#endif

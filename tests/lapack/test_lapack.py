@@ -1,0 +1,191 @@
+"""LAPACK through NumPy, SciPy and LAPACKE."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import has_gpu, installed
+from test_netlib_lapack import names_in
+
+CHECKS = Path(__file__).with_name("checks.py")
+
+# Each check, the routines that it must offload, and an order at which they go by default.
+ACCURACY = {
+    "lu": ("getrf getrs gesv getri", 4100),
+    "cholesky": ("potrf potrs posv potri trtrs trtri", 5000),
+    "qr": ("geqrf orgqr ormqr", 3000),
+    "least_squares": ("gels gelsd", 2000),
+    "symmetric": ("syev syevd syevr sygvd", 3400),
+    "svd": ("gesdd gesvd", 2600),
+    "nonsymmetric": ("geev", 1500),
+    "hand_over": ("getrf geqrf", 4100),
+}
+
+
+def python(script):
+    return sys.executable, "-c", script
+
+
+def assert_all_offloaded(result, precisions, routines):
+    assert result.stderr == ""
+    for precision in precisions:
+        for name in names_in(precision, routines):
+            counts = result.routine(name)
+            assert counts["offloaded"] > 0
+            assert set(counts["stayed"]) <= {"query"}, counts
+
+
+@pytest.mark.parametrize("check", ACCURACY)
+def test_hard_input_meets_lapacks_ratios(offloading, check):
+    # More than one panel of a triangle, where that is quick.
+    order = 270 if check in ("cholesky", "qr") else 70
+    result = offloading.run(sys.executable, CHECKS, check, order, "fdFD", NVIDIA_TF32_OVERRIDE=1)
+    assert_all_offloaded(result, "sdcz", ACCURACY[check][0])
+
+
+@pytest.mark.parametrize("check", ACCURACY)
+@pytest.mark.parametrize(("precision", "dtype"), list(zip("sdcz", "fdFD", strict=True)))
+def test_hard_input_at_sizes_that_go_by_default(hoist, check, precision, dtype):
+    if not has_gpu(hoist.build):
+        pytest.skip("needs a GPU")
+    routines, order = ACCURACY[check]
+    result = hoist.run(
+        "--offload=always", sys.executable, CHECKS, check, order, dtype, NVIDIA_TF32_OVERRIDE=1
+    )
+    assert_all_offloaded(result, precision, routines)
+
+
+@pytest.mark.parametrize("order", [70, 600])
+def test_singular_indefinite_and_nan_input_get_the_librarys_own_result(offloading, order):
+    command = [sys.executable, CHECKS, "bad_input", str(order), "fD"]
+    alone = subprocess.run(
+        command, env=offloading.variables, capture_output=True, text=True, check=True
+    )
+    result = offloading.run(*command)
+    assert result.stdout == alone.stdout
+    assert result.routine("zgetrf")["stayed"] == {"singular": 4, "extreme_values": 3}
+    assert result.routine("zpotrf")["stayed"] == {"singular": 3, "extreme_values": 2}
+
+
+def test_numpys_own_linalg_tests(offloading):
+    arguments = ["--pyargs", "numpy.linalg.tests.test_linalg", "-q", "-p", "no:cacheprovider"]
+    # One forks to see xerbla stop a process, and one wants 16 GB.
+    arguments += ["-k", "not xerbla and not blas64"]
+    result = offloading.run(sys.executable, "-m", "pytest", *arguments)
+    assert " passed" in result.stdout
+    routines = {
+        r["name"] for report in result.reports for r in report["routines"] if r["offloaded"]
+    }
+    for precision in "dz":
+        expected = names_in(precision, "gesv getrf potrf geqrf orgqr syevd gesdd gelsd geev")
+        assert routines >= set(expected)
+
+
+SOLVE = """
+import numpy as np
+a = np.random.default_rng(1).random((200, 200))
+with np.errstate(all="raise"):
+    np.testing.assert_allclose(a @ np.linalg.solve(a, a[0]), a[0])
+"""
+
+
+def test_debians_numpy_has_its_lapack_in_a_library_of_its_own(offloading):
+    installed("/usr/lib/python3/dist-packages/numpy")
+    assert offloading.run("/usr/bin/python3", "-c", SOLVE).routine("dgesv")["offloaded"] == 1
+
+
+def test_a_call_that_does_not_fit_stays(offloading):
+    result = offloading.run("--memory-limit=256K", *python(SOLVE))
+    assert result.routine("dgesv")["stayed"] == {"no_memory": 1}
+    assert result.routine("dgesv")["bytes_to_device"] == 0
+
+
+def test_only_the_triangle_crosses(on_host):
+    script = "import numpy as np; np.linalg.cholesky(np.eye(2048))"
+    counts = on_host.run(*python(script)).routine("dpotrf")
+    assert 0.5 < counts["bytes_to_device"] / (8 * 2048**2) < 0.6
+    assert 0.5 < counts["bytes_from_device"] / (8 * 2048**2) < 0.6
+
+
+def test_a_matrix_with_more_rows_than_one_transfer(offloading):
+    script = """
+import numpy as np
+a = np.random.default_rng(1).random((70001, 3))
+q, r = np.linalg.qr(a)
+np.testing.assert_allclose(q @ r, a, atol=1e-12)
+"""
+    result = offloading.run(*python(script))
+    assert result.routine("dgeqrf")["offloaded"] == result.routine("dorgqr")["offloaded"] == 1
+
+
+def test_left_eigenvectors_stay_with_their_reason(on_host):
+    script = "import numpy as np, scipy.linalg; scipy.linalg.eig(np.ones((9, 9)), left=True)"
+    assert on_host.run(*python(script)).routine("dgeev")["stayed"] == {"query": 1, "unsupported": 1}
+
+
+def test_vectors_take_the_same_route_whatever_came_before(fake_cuda):
+    script = """
+import numpy as np, scipy.linalg
+a = np.diag(np.arange(1.0, 1301))
+for _ in range(8):
+    a @ a
+for _ in range(4):
+    scipy.linalg.eigvalsh(a, driver="ev")
+scipy.linalg.eigh(a, driver="evd")
+"""
+    result = fake_cuda.run("taskset", "-c", "0", *python(script))
+    assert result.routine("dgemm")["offloaded"] > 0
+    assert result.routine("dsyevd")["stayed"]["too_small"] == 1
+    assert result.routine("dsyev")["stayed"]["start_up"] > 0
+    assert result.routine("dsyev")["offloaded"] > 0
+
+
+@pytest.mark.parametrize("lapack", ["reference", "default"])
+def test_lapacke_and_the_forms_that_r_and_octave_call(
+    offloading, compile_c, reference_blas, lapack
+):
+    installed("/usr/include/lapacke.h")
+    if lapack == "reference":
+        offloading.add_libraries(f"{reference_blas.with_name('lapack')}:{reference_blas}")
+    source = Path(__file__).with_name("through_lapacke.c").read_text()
+    result = offloading.run(compile_c("program", source, "-llapacke", "-lm"))
+    for name, count in {"dgesv": 2, "dsyevr": 1, "dgeevx": 1}.items():
+        assert result.routine(name)["offloaded"] == count
+
+
+SPREAD = """
+import ctypes, numpy as np
+blas = ctypes.CDLL("libblas.so.3")
+def copy(n, x, x_step, y, y_step):
+    name = dict(zip("fdFD", "sdcz"))[x.dtype.char] + "copy_"
+    n, x_step, y_step = (ctypes.byref(ctypes.c_int(i)) for i in (n, x_step, y_step))
+    x, y = ctypes.c_void_p(x.ctypes.data), ctypes.c_void_p(y.ctypes.data)
+    getattr(blas, name)(n, x, x_step, y, y_step)
+for dtype in "fdFD":
+    a = np.random.default_rng(1).random((4099, 1024)).astype(dtype)
+    columns, back = np.zeros((50, 4099), dtype), np.zeros_like(a)
+    for i in range(50):
+        copy(4099, a[0, i:], 1024, columns[i], 1)
+        copy(4099, columns[i], 1, back[0, i:], 1024)
+    assert (columns == a[:, :50].T).all() and (back[:, :50] == a[:, :50]).all()
+    assert not back[:, 50:].any()
+    copy(4099, a, -1024, columns[0], 1)
+    assert (columns[0] == a[::-1, 0]).all()
+    copy(4098, a, 1024, a[1], 1024)
+"""
+
+
+@pytest.mark.parametrize("blas", ["reference", "default"])
+def test_large_strided_copies_are_spread_over_threads(hoist, reference_blas, blas):
+    if blas == "reference":
+        hoist.add_libraries(reference_blas)
+    elif "OPENBLAS_NUM_THREADS" in hoist.variables:
+        pytest.skip("needs OpenBLAS's threads")
+    result = hoist.run(*python(SPREAD))
+    for precision in "sdcz":
+        assert result.routine(precision + "copy")["stayed"] == {"threaded": 100}
+
+
+def test_a_library_held_to_one_thread_keeps_its_copies(hoist):
+    assert hoist.run(*python(SPREAD), OPENBLAS_NUM_THREADS=1).reports == []
