@@ -10,23 +10,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import lapack_sections
 from peers import ROUTINES, Call, Peers, square
 from sweep import sweep
+from tables import milliseconds, print_header, print_row
 
 HERE = Path(__file__).resolve().parent
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(*names: str) -> None:
-    print_row(*names)
-    print_row(*["---"] * len(names))
-
-
-def milliseconds(seconds: float) -> str:
-    return f"{1e3 * seconds:.{0 if seconds >= 0.1 else 1 if seconds >= 0.003 else 2}f}"
 
 
 def slow_peers(peers: Peers, calls: Sequence[Call]) -> dict[str, list[float]]:
@@ -135,6 +124,7 @@ def main() -> None:
         numpy,
         sweep,
         overhead,
+        *lapack_sections.ALL,
     ]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,0 +1,179 @@
+"""The benchmarks of LAPACK."""
+
+import importlib.util
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from lapack_cases import FAMILIES, SPECTRAL, Case, square
+from peers import Peers
+from sweep import RETRIES, is_slower
+from tables import milliseconds, print_header, print_row
+
+HERE = Path(__file__).resolve().parent
+SYSTEM = "liblapack.so.3"
+PRECISIONS = os.environ.get("PRECISIONS", "sdcz")
+
+
+def seconds_from(command: Sequence[str], lines: str = "") -> list[float]:
+    run = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=True)
+    return [float(word) for word in run.stdout.split()]
+
+
+def time_cases(library: str, cases: Sequence[Case], *launcher: str) -> list[float]:
+    lines = "".join(json.dumps(asdict(case)) + "\n" for case in cases)
+    return seconds_from([*launcher, sys.executable, str(HERE / "time_lapack.py"), library], lines)
+
+
+def with_hoist(peers: Peers, cases: Sequence[Case], *options: str) -> list[float]:
+    """After a call that is large enough to start the device and its solver."""
+    starter = square("d", "syevd", 4096, runs=1)
+    return time_cases(SYSTEM, [starter, *cases], peers.launcher, "run", *options)[1:]
+
+
+def mkl() -> str:
+    """PyTorch has MKL built in."""
+    torch = importlib.util.find_spec("torch")
+    return os.environ.get("MKL") or str(
+        Path(str(torch and torch.origin)).parent / "lib/libtorch_cpu.so"
+    )
+
+
+def lapack_routines(peers: Peers) -> None:
+    """Each against cuSOLVER on the card, plus its bytes at 50 GB/s."""
+    cases = [
+        square(precision, family, n, 3 if family not in SPECTRAL else 1)
+        for precision in PRECISIONS
+        for n in (4096, 8192)
+        for family in FAMILIES
+        # The rest of these take minutes in all.
+        if n == 4096 or precision == "d" or family not in SPECTRAL or family[:2] == "sy"
+    ]
+    warm_up = [square(p, family, 700, 1) for p in PRECISIONS for family in SPECTRAL]
+    card = time_cases("card", warm_up + cases)[len(warm_up) :]
+    hoist = with_hoist(peers, warm_up + cases, "--offload", "always")[len(warm_up) :]
+    cells = {
+        (
+            case.family,
+            case.precision,
+            case.n,
+        ): f"{milliseconds(ours)} ({ours / (theirs + case.link_seconds):.2f})"
+        for case, ours, theirs in zip(cases, hoist, card, strict=True)
+    }
+    columns = [(precision, n) for n in (4096, 8192) for precision in PRECISIONS]
+    print_header("ms (against the floor)", *(f"{precision} {n}" for precision, n in columns))
+    for family in FAMILIES:
+        print_row(family, *(cells.get((family, *column), "") for column in columns))
+
+
+def lapack_cpu(peers: Peers) -> None:
+    orders = {"getrf": 8192, "potrf": 8192, "geqrf": 8192, "syevd": 4096, "syevr": 4096}
+    orders |= {"gesdd": 4096, "geev": 2048}
+    cases = [square("d", family, n, 2) for family, n in orders.items()]
+    once = [replace(case, runs=2 if case.family in ("getrf", "potrf") else 1) for case in cases]
+    columns = time_cases(SYSTEM, once), time_cases(mkl(), once), with_hoist(peers, cases)
+    print_header("ms", "OpenBLAS", "MKL", "Hoist", "faster CPU / Hoist")
+    for case, *times in zip(cases, *columns, strict=True):
+        gain = min(seconds for seconds in times[:2] if not math.isnan(seconds)) / times[2]
+        cells = ("" if math.isnan(seconds) else milliseconds(seconds) for seconds in times)
+        print_row(f"{case.routine} {case.n}", *cells, f"{gain:.1f}")
+
+
+def program(module: str, jobs: dict[str, int], runs: int, *launcher: str) -> list[float]:
+    names = (f"{name}:{n}:{runs}" for name, n in jobs.items())
+    return seconds_from([*launcher, sys.executable, str(HERE / "programs.py"), module, *names])
+
+
+def linalg(peers: Peers) -> None:
+    jobs = dict.fromkeys(("eigh", "svd", "lstsq", "pinv"), 4000)
+    jobs |= dict.fromkeys(("solve", "inv", "cholesky", "qr"), 8000)
+    columns = program("numpy", jobs, 1), program("numpy", jobs, 3, peers.launcher, "run")
+    print_header("ms", "NumPy", "under Hoist", "gain")
+    for (name, n), alone, hoisted in zip(jobs.items(), *columns, strict=True):
+        print_row(
+            f"{name} {n}", milliseconds(alone), milliseconds(hoisted), f"{alone / hoisted:.1f}"
+        )
+
+
+def svd_peers(peers: Peers) -> None:
+    jobs = {"svd": 4096}
+    times = [program(module, jobs, 2)[0] for module in ("cupy", "torch")]
+    times += [
+        *program("numpy", jobs, 3, peers.launcher, "run"),
+        *with_hoist(peers, [square("d", "gesdd", 4096)]),
+    ]
+    print_header("CuPy", "PyTorch", "NumPy under Hoist", "dgesdd under Hoist")
+    print_row(*map(milliseconds, times))
+
+
+def learning(peers: Peers) -> None:
+    print_header(
+        "ms", "alone", "under Hoist", "gain", "on the device", "BLAS and LAPACK on the CPU"
+    )
+    for name, n in {"PCA": 4000, "KernelRidge": 16000, "GaussianProcess": 10000}.items():
+        (alone,) = program("numpy", {name: n}, 1)
+        with tempfile.NamedTemporaryFile("r") as report:
+            (hoisted,) = program(
+                "numpy", {name: n}, 1, peers.launcher, "run", "--report", report.name
+            )
+            routines: list[dict[str, Any]] = json.loads(report.readline())["routines"]
+        shares = (
+            ", ".join(f"{r['name']} {milliseconds(r[key])}" for r in routines if r[key] > 0.005)
+            for key in ("device_seconds", "cpu_seconds")
+        )
+        print_row(
+            f"{name} {n}",
+            milliseconds(alone),
+            milliseconds(hoisted),
+            f"{alone / hoisted:.1f}",
+            *shares,
+        )
+
+
+def sweep_cases(precision: str) -> list[Case]:
+    """Up to where the device is well ahead. Calls with vectors go only from a size beyond doubt."""
+    orders = [1, 3, 10, 40, 150, 200, 330, 500, 750, 1100, 1600, 2300, 3300]
+    cases = []
+    for i, n in enumerate(orders):
+        for family in FAMILIES:
+            if n <= (3300 if family not in SPECTRAL else 1600 if family[:2] == "sy" else 1100):
+                runs = 20 if n < 200 else 2
+                cases.append(Case(precision, family, n, n, n, "N", "LU"[i % 2], runs))
+        cases += [
+            Case(precision, f, n, n, 1, runs=runs) for f in ("getrs", "gesv", "posv", "ormqr")
+        ]
+    for m, n in (3000, 20), (100_000, 20), (10_000, 100), (100_000, 100), (10_000, 500):
+        tall = "getrf", "geqrf", "orgqr", "gels", "gelsd", "gesdd"
+        cases += [Case(precision, family, m, n, 1, "N", runs=2) for family in tall]
+    return cases
+
+
+def lapack_sweep(peers: Peers) -> None:
+    cases = [case for precision in PRECISIONS for case in sweep_cases(precision)]
+    cpu, hoist = time_cases(SYSTEM, cases), with_hoist(peers, cases)
+    for _ in range(RETRIES):
+        suspects = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
+        if not suspects:
+            break
+        again = [replace(cases[i], runs=2 * cases[i].runs) for i in suspects]
+        timings = zip(time_cases(SYSTEM, again), with_hoist(peers, again), strict=True)
+        for i, (alone, hoisted) in zip(suspects, timings, strict=True):
+            cpu[i], hoist[i] = min(cpu[i], alone), min(hoist[i], hoisted)
+    slower = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
+    doubled = sum(alone > 2 * hoisted for alone, hoisted in zip(cpu, hoist, strict=True))
+    print(
+        f"{len(cases)} calls: {doubled} over twice as fast, {len(slower)} over 10% slower; ", end=""
+    )
+    print(f"in all {math.fsum(cpu):.1f} s on the CPU and {math.fsum(hoist):.1f} s with Hoist")
+    for i in slower:
+        print(f"  {cases[i]}: {1e3 * cpu[i]:.3f} ms on the CPU, {1e3 * hoist[i]:.3f} ms")
+
+
+ALL = [lapack_routines, lapack_cpu, linalg, svd_peers, learning, lapack_sweep]
