@@ -43,7 +43,7 @@ def restore(matrix: Array, source: Array, diagonal: float) -> None:
 
 def diagonal_for(case: Case) -> float:
     """A large diagonal makes a matrix definite, or a factor well conditioned."""
-    return case.n if case.family[:2] in ("po", "tr") or case.family in ("getrs", "getri") else 0
+    return case.n if case.family[:2] in ("po", "tr") else 0
 
 
 class Problem:
@@ -55,6 +55,9 @@ class Problem:
         side = int(case.precision in "cz")
         self.names = [x[1:-1].split("|")[side] if x[0] == "(" else x for x in names]
         self.source = random_matrix(m, n, case.precision)
+        if case.family in ("getrs", "getri"):
+            self.source = np.asfortranarray(self.source / n)
+            np.fill_diagonal(self.source, 1)
         b_columns = n if case.family == "sygvd" else case.nrhs
         shapes = {"a": (m, n), "b": (m, b_columns), "u": (m, n), "v": (n, n), "w": n, "wi": n}
         self.values: dict[str, Array] = {

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "transfer/huge_pages.h"
 #include "transfer/team.h"
 
-enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512, MOST_PARTS = 8 };
+enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512 };
 
 static uintptr_t end_of(const char *start, int64_t step, const struct vector_copy *copy) {
     return (uintptr_t)start + (uintptr_t)(((copy->length - 1) * step + 1) * copy->element_size);
@@ -38,8 +39,13 @@ static void copy_part(void *argument) {
 
 /* A thread gets the same rows of each column, so the next column finds their lines in its cache. */
 void spread_copy(const struct vector_copy *copy, struct thread_pool pool) {
+    static _Thread_local uintptr_t previous_end;
+    if (copy->to_step == 1 && (uintptr_t)copy->to != previous_end)
+        prefer_huge_pages(copy->to, (size_t)(copy->length * copy->from_step * copy->element_size));
+    previous_end = end_of(copy->to, copy->to_step, copy);
+
     struct vector_copy parts[MAX_TEAM];
-    int count = (int)smaller(smaller(pool.size, MOST_PARTS), copy->length / SHORTEST_PART);
+    int count = (int)smaller(smaller(pool.size, MAX_TEAM), copy->length / SHORTEST_PART);
     for (int i = 0; i < count; i++) {
         int64_t first = copy->length * i / count;
         parts[i] = *copy;

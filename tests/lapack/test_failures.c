@@ -79,6 +79,10 @@ static struct lapack_call call_on(struct operands *operands, enum family family)
     call.job_v = forms[family].job_v;
     call.uplo = forms[family].uplo;
     call.trans = forms[family].trans;
+    call.balance = 'B';
+    call.ilo = call.ihi = &operands->found;
+    call.scales = operands->imaginary;
+    call.norm = operands->tau;
     call.side = 'L';
     call.range = 'A';
     call.problem = 1;
@@ -92,7 +96,7 @@ static struct trip run_with_failure(enum family family, struct operands *operand
                                     bool sticky, bool *has_failed) {
     struct lapack_call call = call_on(operands, family);
     fake_cuda_fail_at(nth, sticky);
-    struct trip trip = driver_run(fake_link, &call, INT64_MAX, (struct thread_pool){0});
+    struct trip trip = driver_run(fake_link, &library, &call, INT64_MAX, (struct thread_pool){0});
     *has_failed = fake_cuda_has_failed();
     fake_cuda_fail_at(0, false);
     assert_ok(cuda_backend.drain(fake_link->device));
@@ -190,7 +194,8 @@ static void each_32_bit_limit_is_kept(void **state) {
         struct operands operands;
         struct lapack_call call = call_on(&operands, limits[i / 2].family);
         call.m = call.n = call.k = i % 2 ? limits[i / 2].above : limits[i / 2].below;
-        struct trip trip = driver_run(fake_link, &call, INT64_MAX, (struct thread_pool){0});
+        struct trip trip =
+            driver_run(fake_link, &library, &call, INT64_MAX, (struct thread_pool){0});
         assert_ok(trip.status);
         assert_int_equal(trip.route, i % 2 ? STAY_TOO_LARGE : STAY_NO_MEMORY);
     }

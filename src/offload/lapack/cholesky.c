@@ -32,13 +32,12 @@ enum route screen_definite(const struct lapack_call *call, enum lapack_operand w
 
 /* Whether a pivot that is all rounding comes out positive depends on the library. Only the
  * program's own can say. */
-static void check_pivots(struct trip *trip, struct device_matrix factor, struct region matrix) {
-    struct device_matrix diagonal = diagonal_of(factor);
-    download(trip, diagonal, array_like(diagonal, trip->numbers));
-    double noise = pivot_noise(factor.type, matrix.rows);
-    for (int64_t i = 0; trip_is_live(trip) && i < matrix.rows; i++) {
+static void check_pivots(struct trip *trip, struct device_matrix factor, const void *old_diagonal) {
+    fetch_diagonal(trip, factor, trip->numbers);
+    double noise = pivot_noise(factor.type, factor.rows);
+    for (int64_t i = 0; trip_is_live(trip) && i < factor.rows; i++) {
         double root = magnitude_at(factor.type, trip->numbers, i);
-        if (root * root <= noise * scalar_at(factor.type, matrix.data, i * (matrix.ld + 1)).real)
+        if (root * root <= noise * magnitude_at(factor.type, old_diagonal, i))
             trip_decline(trip, STAY_SINGULAR);
         else if (!is_moderate(factor.type, root))
             trip_decline(trip, STAY_EXTREME);
@@ -47,13 +46,15 @@ static void check_pivots(struct trip *trip, struct device_matrix factor, struct 
 
 struct cholesky factor_cholesky(struct trip *trip, struct region matrix) {
     struct device_matrix given = new_input(trip, matrix);
+    void *old_diagonal = trip->more_numbers;
+    fetch_diagonal(trip, given, old_diagonal);
     /* cuSOLVER takes twice as long over an upper triangle. */
     bool is_upper = matrix.part == PART_UPPER;
     struct device_matrix lower = is_upper ? new_adjoint(trip, given) : given;
     if (run_solver(trip, (struct lapack_call){FAMILY_POTRF, .uplo = 'L'}, lower))
         trip_decline(trip, STAY_SINGULAR);
     check_result(trip, lower);
-    check_pivots(trip, lower, matrix);
+    check_pivots(trip, lower, old_diagonal);
     if (is_upper)
         copy_matrix(trip, 'C', 1, lower, given);
     return (struct cholesky){{lower, 'L', 'N'}, given};
@@ -70,10 +71,7 @@ static void potrf(struct trip *trip) {
 
 static void posv(struct trip *trip) {
     struct cholesky factor = factor_cholesky(trip, operand(trip, LAPACK_A));
-    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
-    solve_triangle(trip, 'L', 'N', factor.lower, b);
-    solve_triangle(trip, 'L', 'C', factor.lower, b);
-    deliver(trip, b, operand(trip, LAPACK_B));
+    deliver(trip, new_solution(trip, factor.lower, "NC"), operand(trip, LAPACK_B));
     overwrite(trip, factor.as_given, operand(trip, LAPACK_A));
 }
 

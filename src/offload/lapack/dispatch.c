@@ -25,7 +25,7 @@ static void drive(void *argument) {
 
 static void make_room(struct trip *trip, size_t memory_limit) {
     struct link *link = trip->link;
-    struct trip rehearsal = {trip->call, link, .is_rehearsal = true};
+    struct trip rehearsal = {trip->call, trip->library, link, .is_rehearsal = true};
     drive(&rehearsal);
     trip->status = rehearsal.status;
     if (rehearsal.status == HOIST_TOO_LARGE || rehearsal.status == HOIST_NO_LIBRARY) {
@@ -41,16 +41,18 @@ static void make_room(struct trip *trip, size_t memory_limit) {
         trip->status = link_grow_arena(link, rehearsal.peak);
 }
 
-struct trip driver_run(struct link *link, const struct lapack_call *call, size_t memory_limit,
+struct trip driver_run(struct link *link, const struct cpu_blas *library,
+                       const struct lapack_call *call, size_t memory_limit,
                        struct thread_pool pool) {
-    struct trip trip = {call, link, .route = OFFLOADED};
+    struct trip trip = {call, library, link, .route = OFFLOADED};
     make_room(&trip, memory_limit);
     if (!trip_is_live(&trip))
         return trip;
     size_t order = (size_t)smaller(call->m, call->n);
     trip.pivots = calloc(order, sizeof *trip.pivots);
-    trip.numbers = calloc(2 * order, sizeof(union native_scalar));
-    if (trip.pivots && trip.numbers) {
+    trip.numbers = calloc(order, sizeof(union native_scalar));
+    trip.more_numbers = calloc(order, sizeof(union native_scalar));
+    if (trip.pivots && trip.numbers && trip.more_numbers) {
         /* syevr's Z may have fewer columns than it seems to. */
         struct region fresh =
             lapack_operand(call, lapack_operand(call, LAPACK_U).columns ? LAPACK_U : LAPACK_V);
@@ -62,7 +64,8 @@ struct trip driver_run(struct link *link, const struct lapack_call *call, size_t
     }
     free(trip.pivots);
     free(trip.numbers);
-    trip.pivots = trip.numbers = NULL;
+    free(trip.more_numbers);
+    trip.pivots = trip.numbers = trip.more_numbers = NULL;
     /* A decline may leave work in flight. */
     if (trip.status == HOIST_OK && trip.route != OFFLOADED)
         trip.status = link->device->backend->drain(link->device);

@@ -73,7 +73,7 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
 
     struct trip trip = {.status = lease_start_solver(), .route = weigh(options, call)};
     if (trip_is_live(&trip))
-        trip = driver_run(link, call, options->memory_limit, lease_pool(library));
+        trip = driver_run(link, library, call, options->memory_limit, lease_pool(library));
     if (trip.status != HOIST_OK && trip.has_overwritten) {
         say("stopping: the device failed while %s was overwriting its input, so no right answer is "
             "left: %s",

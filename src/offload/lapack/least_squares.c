@@ -12,12 +12,11 @@ static struct device_matrix new_right_sides(struct trip *trip, int64_t length) {
 }
 
 static void check_full_rank(struct trip *trip, struct qr qr) {
-    struct device_matrix diagonal = diagonal_of(qr.factors);
-    struct region on_host = array_like(diagonal, trip->numbers);
-    download(trip, diagonal, on_host);
-    on_host.ld = 0;
+    fetch_diagonal(trip, qr.factors, trip->numbers);
+    /* With a leading dimension of 0, a vector is a diagonal. */
+    struct region diagonal = {.data = trip->numbers, .columns = qr.tau.rows};
     if (trip_is_live(trip))
-        trip_decline(trip, screen_diagonal(diagonal.type, on_host));
+        trip_decline(trip, screen_diagonal(qr.factors.type, diagonal));
 }
 
 /* The LQ factors of a wide matrix, as LAPACK stores them, are the adjoint of its adjoint's QR. */

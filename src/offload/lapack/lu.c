@@ -10,7 +10,7 @@ struct lu {
 static struct lu new_lu(struct trip *trip) {
     struct device_matrix a = new_input(trip, operand(trip, LAPACK_A));
     /* The type only gives a pivot its size. */
-    return (struct lu){a, new_vector(trip, TYPE_D, smaller(a.rows, a.columns))};
+    return (struct lu){a, new_typed(trip, TYPE_D, smaller(a.rows, a.columns), 1)};
 }
 
 /* Whether a pivot is no more than what is left when the terms of its sum cancel. */
@@ -18,8 +18,8 @@ static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, i
     struct device_matrix row = block_of(factors, (struct range){at, 1}, (struct range){0, at + 1});
     struct device_matrix column =
         block_of(factors, (struct range){0, at + 1}, (struct range){at, 1});
-    char *of_l = trip->numbers;
-    char *of_u = of_l + (at + 1) * element_size(factors.type);
+    void *of_l = trip->numbers;
+    void *of_u = trip->more_numbers;
     download(trip, row, array_like(row, of_l));
     download(trip, column, array_like(column, of_u));
     double squares = 0;
@@ -34,12 +34,11 @@ static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, i
 /* Whether such a matrix gets an exact zero, and so an error, depends on how the library rounds.
  * Only the program's own can say. */
 static void check_pivots(struct trip *trip, struct device_matrix factors) {
-    struct device_matrix diagonal = diagonal_of(factors);
-    download(trip, diagonal, array_like(diagonal, trip->numbers));
+    fetch_diagonal(trip, factors, trip->numbers);
     if (!trip_is_live(trip))
         return;
     enum element_type type = factors.type;
-    int64_t last = diagonal.columns - 1;
+    int64_t last = smaller(factors.rows, factors.columns) - 1;
     int64_t least = 0;
     double largest = 0;
     for (int64_t i = 0; i <= last; i++) {

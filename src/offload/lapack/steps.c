@@ -68,6 +68,10 @@ struct device_matrix new_normalised_input(struct trip *trip, struct region regio
     return matrix;
 }
 
+void fetch_diagonal(struct trip *trip, struct device_matrix matrix, void *array) {
+    download(trip, diagonal_of(matrix), array_like(diagonal_of(matrix), array));
+}
+
 void fetch_values(struct trip *trip, struct device_matrix values, double factor) {
     download(trip, values, array_like(values, trip->numbers));
     for (int64_t i = 0; trip_is_live(trip) && i < values.rows; i++) {
@@ -118,4 +122,26 @@ void solve_triangle(struct trip *trip, char side, char trans, struct triangle tr
 void multiply_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
                        struct device_matrix b, struct device_matrix product) {
     compute(trip, triangular_call(OP_TRMM, side, trans, triangle), triangle.matrix, b, product);
+}
+
+/* Each panel is solved in a lane of its own while the next arrives. B needs no check of its own:
+ * these solves hide no NaN, and LAPACK does not scale for them either. */
+struct device_matrix new_solution(struct trip *trip, struct triangle triangle, const char *trans) {
+    enum { NARROWEST_PANEL = 256 };
+    struct region given = operand(trip, LAPACK_B);
+    struct device_matrix b = new_matrix(trip, given.rows, given.columns);
+    struct range rows = {0, b.rows};
+    int64_t width = round_up(divide_up(b.columns, COMPUTE_LANES), NARROWEST_PANEL);
+    finish_work(trip);
+    for (int64_t first = 0; first < b.columns; first += width) {
+        struct range columns = {first, smaller(width, b.columns - first)};
+        struct device_matrix panel = block_of(b, rows, columns);
+        upload_meanwhile(trip, region_block(&given, rows, columns), panel);
+        trip->lane = (int)(first / width);
+        for (const char *flag = trans; *flag; flag++)
+            solve_triangle(trip, 'L', *flag, triangle, panel);
+    }
+    trip->lane = SOLVER_LANE;
+    finish_work(trip);
+    return b;
 }

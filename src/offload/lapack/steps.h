@@ -35,6 +35,8 @@ void deliver(struct trip *trip, struct device_matrix result, struct region regio
 double normalise(struct trip *trip, struct device_matrix matrix);
 struct device_matrix new_normalised_input(struct trip *trip, struct region region, double *factor);
 
+void fetch_diagonal(struct trip *trip, struct device_matrix matrix, void *array);
+
 /* Leaves `factor` times a vector of real numbers in `trip->numbers`. */
 void fetch_values(struct trip *trip, struct device_matrix values, double factor);
 
@@ -52,6 +54,9 @@ struct triangle {
 /* b = op(triangle)^-1 b on side L, or b op(triangle)^-1 on side R. */
 void solve_triangle(struct trip *trip, char side, char trans, struct triangle triangle,
                     struct device_matrix b);
+
+/* B, solved with the triangle once for each flag in `trans`. */
+struct device_matrix new_solution(struct trip *trip, struct triangle triangle, const char *trans);
 
 /* product = op(triangle) b on side L, or b op(triangle) on side R. */
 void multiply_triangle(struct trip *trip, char side, char trans, struct triangle triangle,

@@ -1,28 +1,87 @@
 /* gesdd and gesvd. */
+#include <stdlib.h>
+
 #include "offload/lapack/drivers.h"
 
-/* The fast routine spoils its input, and may give up. */
-static void decompose_square(struct trip *trip, struct device_matrix square, char job,
-                             struct svd *svd, double scale) {
-    int64_t order = square.rows;
-    struct device_matrix values = new_vector(trip, real_type(square.type), order);
-    struct device_matrix trial = new_matrix(trip, order, order);
-    svd->u = new_matrix(trip, order, order);
-    svd->vh = new_matrix(trip, order, order);
-    struct lapack_call fast = {FAMILY_GESDD,     .job = job,       .values = values.data,
-                               .u = svd->u.data, .ldu = svd->u.ld, .v = svd->vh.data,
-                               .ldv = svd->vh.ld};
-    struct lapack_call sound = fast;
-    sound.family = FAMILY_GESVD;
-    sound.job_u = sound.job_v = job;
-    copy_matrix(trip, 'N', 1, square, trial);
-    if (run_solver(trip, fast, trial) && run_solver(trip, sound, square))
-        trip_decline(trip, STAY_NOT_CONVERGED);
-    fetch_values(trip, values, scale);
-    if (job != 'N') {
-        check_result(trip, svd->u);
-        check_result(trip, svd->vh);
+/* Between the two precisions, by way of the host: the solver has no such routine. */
+static void convert(struct trip *trip, struct device_matrix from, struct device_matrix to) {
+    if (!trip_is_live(trip))
+        return;
+    int64_t count = from.rows * from.columns * (is_complex(from.type) ? 2 : 1);
+    double *doubles = malloc((size_t)count * sizeof *doubles);
+    float *singles = malloc((size_t)count * sizeof *singles);
+    if (!doubles || !singles)
+        trip_decline(trip, STAY_NO_MEMORY);
+    bool widens = is_double(to.type);
+    download(trip, from, array_like(from, widens ? (void *)singles : doubles));
+    for (int64_t i = 0, end = trip_is_live(trip) ? count : 0; i < end; i++) {
+        if (widens)
+            doubles[i] = singles[i];
+        else
+            singles[i] = (float)doubles[i];
     }
+    upload(trip, array_like(to, widens ? (void *)doubles : singles), to);
+    free(doubles);
+    free(singles);
+}
+
+struct square_svd {
+    struct device_matrix values, u, vh;
+};
+
+static struct square_svd new_square_svd(struct trip *trip, enum element_type type, int64_t order) {
+    struct square_svd svd = {.values = new_typed(trip, real_type(type), order, 1)};
+    svd.u = new_typed(trip, type, order, order);
+    svd.vh = new_typed(trip, type, order, order);
+    return svd;
+}
+
+/* Spoils `square`. */
+static bool decomposes(struct trip *trip, enum family family, char job, struct device_matrix square,
+                       struct square_svd svd) {
+    return run_solver(trip,
+                      (struct lapack_call){
+                          family, .job = (char)(family == FAMILY_GESDD ? job : '\0'), .job_u = job,
+                          .job_v = job, .values = svd.values.data, .u = svd.u.data, .ldu = svd.u.ld,
+                          .v = svd.vh.data, .ldv = svd.vh.ld},
+                      square) == 0;
+}
+
+/* In single precision the fast routine gives up from a condition number of some thousands. Where
+ * the card is good at doubles, it is still faster in those than the sound one is in singles. */
+static bool decomposes_in_double(struct trip *trip, char job, struct device_matrix square,
+                                 struct square_svd svd) {
+    const struct device_speed *speed = &trip->link->device->info.speed;
+    if (is_double(square.type) || 4 * speed->double_flops < speed->single_flops)
+        return false;
+    enum element_type type = is_complex(square.type) ? TYPE_Z : TYPE_D;
+    struct device_matrix wide = new_typed(trip, type, square.rows, square.rows);
+    struct square_svd precise = new_square_svd(trip, type, square.rows);
+    convert(trip, square, wide);
+    if (!decomposes(trip, FAMILY_GESDD, job, wide, precise))
+        return false;
+    convert(trip, precise.values, svd.values);
+    if (job != 'N') {
+        convert(trip, precise.u, svd.u);
+        convert(trip, precise.vh, svd.vh);
+    }
+    return true;
+}
+
+static struct square_svd decompose_square(struct trip *trip, struct device_matrix square,
+                                          char job) {
+    struct square_svd svd = new_square_svd(trip, square.type, square.rows);
+    struct device_matrix trial = new_matrix(trip, square.rows, square.rows);
+    copy_matrix(trip, 'N', 1, square, trial);
+    if (!decomposes(trip, FAMILY_GESDD, job, trial, svd) &&
+        !decomposes_in_double(trip, job, square, svd) &&
+        !decomposes(trip, FAMILY_GESVD, job, square, svd))
+        trip_decline(trip, STAY_NOT_CONVERGED);
+    if (job != 'N') {
+        check_result(trip, svd.u);
+        check_result(trip, svd.vh);
+    }
+    return svd;
 }
 
 struct svd factor_svd(struct trip *trip, bool with_vectors) {
@@ -39,7 +98,10 @@ struct svd factor_svd(struct trip *trip, bool with_vectors) {
         a = new_matrix(trip, order, order);
         multiply_triangle(trip, 'L', 'N', r_of(svd.qr), new_identity(trip, order, order), a);
     }
-    decompose_square(trip, a, with_vectors ? 'A' : 'N', &svd, scale);
+    struct square_svd square = decompose_square(trip, a, with_vectors ? 'A' : 'N');
+    fetch_values(trip, square.values, scale);
+    svd.u = square.u;
+    svd.vh = square.vh;
     return svd;
 }
 

@@ -4,7 +4,7 @@
 /* Leaves the eigenvalues in `trip->numbers`, and any eigenvectors in `a`. */
 static void decompose(struct trip *trip, struct device_matrix a, double scale) {
     const struct lapack_call *call = trip->call;
-    struct device_matrix values = new_vector(trip, real_type(a.type), a.rows);
+    struct device_matrix values = new_typed(trip, real_type(a.type), a.rows, 1);
     if (run_solver(trip,
                    (struct lapack_call){FAMILY_SYEVD, .job = call->job, .uplo = call->uplo,
                                         .values = values.data},

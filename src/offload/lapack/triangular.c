@@ -20,10 +20,8 @@ static struct device_matrix new_inverse(struct trip *trip, struct triangle trian
 }
 
 static void trtrs(struct trip *trip) {
-    struct triangle a = given_triangle(trip);
-    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
-    solve_triangle(trip, 'L', trip->call->trans, a, b);
-    deliver(trip, b, operand(trip, LAPACK_B));
+    const char trans[] = {trip->call->trans, '\0'};
+    deliver(trip, new_solution(trip, given_triangle(trip), trans), operand(trip, LAPACK_B));
 }
 
 static void trtri(struct trip *trip) {
@@ -31,11 +29,8 @@ static void trtri(struct trip *trip) {
 }
 
 static void potrs(struct trip *trip) {
-    struct triangle factor = given_triangle(trip);
-    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
-    solve_triangle(trip, 'L', factor.uplo == 'L' ? 'N' : 'C', factor, b);
-    solve_triangle(trip, 'L', factor.uplo == 'L' ? 'C' : 'N', factor, b);
-    deliver(trip, b, operand(trip, LAPACK_B));
+    const char *trans = trip->call->uplo == 'L' ? "NC" : "CN";
+    deliver(trip, new_solution(trip, given_triangle(trip), trans), operand(trip, LAPACK_B));
 }
 
 static void potri(struct trip *trip) {

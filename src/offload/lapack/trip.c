@@ -21,8 +21,8 @@ static char *reach(struct trip *trip, size_t bytes) {
     return (char *)(arena + trip->used);
 }
 
-static struct device_matrix allocate(struct trip *trip, enum element_type type, int64_t rows,
-                                     int64_t columns) {
+struct device_matrix new_typed(struct trip *trip, enum element_type type, int64_t rows,
+                               int64_t columns) {
     int64_t ld = packed_ld(rows, element_size(type));
     size_t bytes = (size_t)round_up(ld * columns * element_size(type), ALIGNMENT);
     struct device_matrix matrix = {type, reach(trip, bytes), ld, rows, columns};
@@ -33,11 +33,7 @@ static struct device_matrix allocate(struct trip *trip, enum element_type type, 
 }
 
 struct device_matrix new_matrix(struct trip *trip, int64_t rows, int64_t columns) {
-    return allocate(trip, trip->call->type, rows, columns);
-}
-
-struct device_matrix new_vector(struct trip *trip, enum element_type type, int64_t length) {
-    return allocate(trip, type, length, 1);
+    return new_typed(trip, trip->call->type, rows, columns);
 }
 
 struct device_matrix block_of(struct device_matrix matrix, struct range rows,
@@ -64,7 +60,6 @@ struct region array_like(struct device_matrix matrix, void *data) {
 static hoist_status move(struct trip *trip, enum direction direction, const struct region *region,
                          struct device_matrix matrix) {
     struct link *link = trip->link;
-    TRY(link->device->backend->drain(link->device));
     hoist_status status =
         link_move(link, direction, region, (struct matrix){matrix.data, matrix.ld});
     if (direction == TO_DEVICE)
@@ -74,12 +69,23 @@ static hoist_status move(struct trip *trip, enum direction direction, const stru
     return status;
 }
 
-void upload(struct trip *trip, struct region from, struct device_matrix to) {
+void finish_work(struct trip *trip) {
+    if (trip_is_live(trip))
+        trip->status = trip->link->device->backend->drain(trip->link->device);
+}
+
+void upload_meanwhile(struct trip *trip, struct region from, struct device_matrix to) {
     if (trip_is_live(trip))
         trip->status = move(trip, TO_DEVICE, &from, to);
 }
 
+void upload(struct trip *trip, struct region from, struct device_matrix to) {
+    finish_work(trip);
+    upload_meanwhile(trip, from, to);
+}
+
 void download(struct trip *trip, struct device_matrix from, struct region to) {
+    finish_work(trip);
     if (trip_is_live(trip))
         trip->status = move(trip, FROM_DEVICE, &to, from);
 }
@@ -88,8 +94,11 @@ void overwrite(struct trip *trip, struct device_matrix from, struct region to) {
     const struct progress *arrived = &trip->link->down.finished;
     /* The result is still on the device, so a passing fault need not lose it. */
     for (int tries = trip_is_live(trip) ? 2 : 0; tries > 0; tries--) {
+        struct device *device = trip->link->device;
         channel_reset(&trip->link->down);
-        trip->status = move(trip, FROM_DEVICE, &to, from);
+        trip->status = device->backend->drain(device);
+        if (trip->status == HOIST_OK)
+            trip->status = move(trip, FROM_DEVICE, &to, from);
         trip->has_overwritten |= arrived->transfers > 0 || arrived->columns > 0;
         if (trip->status == HOIST_OK || !trip->has_overwritten)
             return;
@@ -123,7 +132,7 @@ void compute(struct trip *trip, struct level3_call call, struct device_matrix a,
     call.matrices[OPERAND_C] = (struct matrix){c.data, c.ld};
     struct device *device = trip->link->device;
     if (trip_is_live(trip))
-        trip->status = device->backend->level3(device, SOLVER_LANE, &call);
+        trip->status = device->backend->level3(device, trip->lane, &call);
 }
 
 int64_t run_solver(struct trip *trip, struct lapack_call call, struct device_matrix a) {

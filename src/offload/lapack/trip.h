@@ -10,23 +10,26 @@
 #ifndef HOIST_OFFLOAD_LAPACK_TRIP_H
 #define HOIST_OFFLOAD_LAPACK_TRIP_H
 
+#include "base/cpu_blas.h"
 #include "base/report.h"
 #include "transfer/link.h"
 
 struct trip {
     const struct lapack_call *call;
+    const struct cpu_blas *library;
     struct link *link;
     bool is_rehearsal;
     size_t used, peak; /* bytes of the arena */
+    int lane;          /* where `compute` goes */
 
     hoist_status status;
     enum route route;
     bool has_overwritten;
     struct traffic traffic;
 
-    /* Host memory for min(m, n) pivots, and for twice as many numbers. */
+    /* Host memory for min(m, n) pivots, and twice for as many numbers. */
     int64_t *pivots;
-    void *numbers;
+    void *numbers, *more_numbers;
 };
 
 /* Whether the steps so far have really been done. */
@@ -39,7 +42,8 @@ void trip_decline(struct trip *trip, enum route route);
 
 /* All zero. */
 struct device_matrix new_matrix(struct trip *trip, int64_t rows, int64_t columns);
-struct device_matrix new_vector(struct trip *trip, enum element_type type, int64_t length);
+struct device_matrix new_typed(struct trip *trip, enum element_type type, int64_t rows,
+                               int64_t columns);
 
 struct device_matrix block_of(struct device_matrix matrix, struct range rows, struct range columns);
 
@@ -53,6 +57,12 @@ struct device_matrix diagonal_of(struct device_matrix matrix);
 
 /* A dense array on the host with the shape and type of `matrix`. */
 struct region array_like(struct device_matrix matrix, void *data);
+
+/* Waits for the work in every lane. */
+void finish_work(struct trip *trip);
+
+/* Goes on while the device works, so that work must have nothing to do with `to`. */
+void upload_meanwhile(struct trip *trip, struct region from, struct device_matrix to);
 
 void upload(struct trip *trip, struct region from, struct device_matrix to);
 void download(struct trip *trip, struct device_matrix from, struct region to);
