@@ -8,7 +8,7 @@
 
 int command_help(char **arguments) {
     (void)arguments;
-    puts("Hoist runs a program's large BLAS calls on the GPU.\n\n"
+    puts("Hoist runs a program's large BLAS and LAPACK calls on the GPU.\n\n"
          "Usage: hoist run [OPTIONS] [--] PROGRAM [ARGS]\n"
          "       hoist info        show the devices and libraries that Hoist finds\n"
          "       hoist --help\n"

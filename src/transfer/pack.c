@@ -48,12 +48,27 @@ static void make_diagonal_real(const struct region *region, int64_t column, char
         memset(packed_column + (2 * column + 1) * half, 0, (size_t)half);
 }
 
-void pack(const struct region *region, struct range columns, char *packed) {
+static void copy_bytes(char *to, const char *from, int64_t bytes, bool past_cache) {
+    if (past_cache)
+        copy_past_cache(to, from, bytes);
+    else
+        memcpy(to, from, (size_t)bytes);
+}
+
+static void finish_stores(void) {
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
+
+void pack(const struct region *region, struct range columns, char *packed, bool past_cache) {
     int64_t size = region->element_size;
     int64_t stride = region->ld * size;
     int64_t packed_stride = packed_column_bytes(region);
     if (is_contiguous(region)) {
-        memcpy(packed, region->data + columns.first * stride, (size_t)(columns.count * stride));
+        copy_bytes(packed, region->data + columns.first * stride, columns.count * stride,
+                   past_cache);
+        finish_stores();
         return;
     }
     for (int64_t column = columns.first; column < range_end(columns); column++) {
@@ -61,12 +76,16 @@ void pack(const struct region *region, struct range columns, char *packed) {
         const char *from = region->data + column * stride + rows.first * size;
         if (column + 1 < range_end(columns))
             prefetch_start(from + stride, rows.count * size);
-        if (region->part != PART_ALL)
-            memset(packed, 0, (size_t)packed_stride);
-        memcpy(packed + rows.first * size, from, (size_t)(rows.count * size));
+        if (region->part != PART_ALL) {
+            memset(packed, 0, (size_t)(rows.first * size));
+            memset(packed + range_end(rows) * size, 0,
+                   (size_t)(packed_stride - range_end(rows) * size));
+        }
+        copy_bytes(packed + rows.first * size, from, rows.count * size, past_cache);
         make_diagonal_real(region, column, packed);
         packed += packed_stride;
     }
+    finish_stores();
 }
 
 void unpack(const struct region *region, struct range columns, char *packed) {
@@ -83,7 +102,5 @@ void unpack(const struct region *region, struct range columns, char *packed) {
             packed += packed_column_bytes(region);
         }
     }
-#if defined(__SSE2__)
-    _mm_sfence();
-#endif
+    finish_stores();
 }

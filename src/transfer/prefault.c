@@ -12,14 +12,19 @@
 /* A huge page, so that each has one thread. */
 enum { PIECE = 2 * MIB };
 
+bool is_resident(const void *address) {
+    unsigned char state = 0;
+    uintptr_t page = (uintptr_t)address & -(uintptr_t)sysconf(_SC_PAGESIZE);
+    return mincore((void *)page, 1, &state) != 0 || state & 1;
+}
+
 void prefault_begin(struct prefault *prefault, const struct region *region) {
     uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
     uintptr_t start = (uintptr_t)region->data;
     uintptr_t bytes =
         (uintptr_t)(((region->columns - 1) * region->ld + region->rows) * region->element_size);
-    unsigned char resident = 1;
     if (bytes < 4 * (uintptr_t)PIECE || region->ld >= 2 * region->rows ||
-        mincore((void *)((start + bytes / 2) & page_mask), 1, &resident) != 0 || resident & 1)
+        is_resident(region->data + bytes / 2))
         return;
     prefault->start = start & page_mask;
     prefault->next = start & -(uintptr_t)PIECE;

@@ -13,6 +13,9 @@ struct prefault {
     atomic_int threads_at_work;
 };
 
+/* Also true if the kernel will not say. */
+bool is_resident(const void *address);
+
 /* Does nothing unless the region is large and its pages are missing. No value changes. */
 void prefault_begin(struct prefault *prefault, const struct region *region);
 

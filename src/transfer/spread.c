@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "transfer/huge_pages.h"
+#include "transfer/fresh_block.h"
 #include "transfer/team.h"
 
-enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512 };
+enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512, TELLING_COLUMNS = 4 };
 
 static uintptr_t end_of(const char *start, int64_t step, const struct vector_copy *copy) {
     return (uintptr_t)start + (uintptr_t)(((copy->length - 1) * step + 1) * copy->element_size);
@@ -37,15 +37,26 @@ static void copy_part(void *argument) {
         copy_elements(*part, 16);
 }
 
+/* A few columns that follow each other show that a whole matrix is being copied. */
+static void watch_for_matrix(const struct vector_copy *copy, struct thread_pool pool) {
+    static _Thread_local char *start;
+    static _Thread_local int64_t columns;
+    int64_t column_bytes = copy->length * copy->element_size;
+    if (copy->to_step != 1 ||
+        (uintptr_t)copy->to != (uintptr_t)start + (uintptr_t)(columns * column_bytes)) {
+        start = copy->to;
+        columns = 0;
+    }
+    if (++columns == TELLING_COLUMNS)
+        fetch_fresh_block(start, columns * column_bytes, copy->from_step * column_bytes, pool);
+}
+
 /* A thread gets the same rows of each column, so the next column finds their lines in its cache. */
 void spread_copy(const struct vector_copy *copy, struct thread_pool pool) {
-    static _Thread_local uintptr_t previous_end;
-    if (copy->to_step == 1 && (uintptr_t)copy->to != previous_end)
-        prefer_huge_pages(copy->to, (size_t)(copy->length * copy->from_step * copy->element_size));
-    previous_end = end_of(copy->to, copy->to_step, copy);
-
+    pool = (struct thread_pool){pool.run ? pool.run : team_run, (int)smaller(pool.size, MAX_TEAM)};
+    watch_for_matrix(copy, pool);
     struct vector_copy parts[MAX_TEAM];
-    int count = (int)smaller(smaller(pool.size, MAX_TEAM), copy->length / SHORTEST_PART);
+    int count = (int)smaller(pool.size, copy->length / SHORTEST_PART);
     for (int i = 0; i < count; i++) {
         int64_t first = copy->length * i / count;
         parts[i] = *copy;
@@ -53,5 +64,5 @@ void spread_copy(const struct vector_copy *copy, struct thread_pool pool) {
         parts[i].from += first * copy->from_step * copy->element_size;
         parts[i].length = copy->length * (i + 1) / count - first;
     }
-    (pool.run ? pool.run : team_run)(count, copy_part, parts, sizeof *parts);
+    pool.run(count, copy_part, parts, sizeof *parts);
 }

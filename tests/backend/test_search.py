@@ -85,6 +85,40 @@ def test_info_shows_devices_and_libraries(fake_cuda):
     assert "fake_cuda/libcublas.so.13 (99.1.2)" in shown
 
 
+def test_cusolver_is_taken_from_beside_cublas_or_lapack_stays(fake_cuda, install, library):
+    script = """
+import ctypes, sys, numpy as np
+ctypes.CDLL(sys.argv[1])
+for _ in range(2):
+    assert np.linalg.det(np.eye(9) @ np.eye(9)) == 1
+print(*{line.split()[-1] for line in open("/proc/self/maps") if "libcusolver" in line})
+"""
+    packages = "env/lib/python3.12/site-packages"
+    command = "--offload=always", sys.executable, "-c", script, library(f"{packages}/some/x.so")
+    install(f"{packages}/nvidia/cu13/lib")
+    result = fake_cuda.run(*command)
+    assert result.routine("dgetrf")["stayed"] == {"no_solver": 2}
+    assert result.routine("dgemm")["offloaded"] == 2
+    assert result.stderr.count("\n") == 1
+    assert "no usable libcusolver.so.12 beside" in result.stderr
+
+    cusolver = fake_cuda.folder / packages / "nvidia/cu13/lib/libcusolver.so.12"
+    shutil.copy(fake_cuda.build / "tests/fake_cuda/libcusolver.so.12", cusolver)
+    result = fake_cuda.run(*command)
+    assert result.routine("dgetrf")["offloaded"] == 2
+    assert result.stdout.split() == [str(cusolver)]
+
+
+def test_info_finds_cusolver_in_the_wheels_of_cuda_12(fake_cuda, install):
+    wheels = "env/lib/python3.12/site-packages/nvidia"
+    install(f"{wheels}/cublas/lib", 12)
+    cusolver = fake_cuda.folder / wheels / "cusolver/lib/libcusolver.so.11"
+    cusolver.parent.mkdir(parents=True)
+    shutil.copy(fake_cuda.build / "tests/fake_cuda/libcusolver.so.12", cusolver)
+    shown = fake_cuda.call("info", VIRTUAL_ENV=fake_cuda.folder / "env").stdout
+    assert "cusolver/lib/libcusolver.so.11 (98.1.2)" in shown
+
+
 def test_info_says_where_it_looked_and_what_to_install(fake_cuda):
     shown = fake_cuda.call("info", FAKE_CUDA_VERSION=12000, CUDA_HOME="/nowhere").stdout
     if "libcublas.so.12" in shown:

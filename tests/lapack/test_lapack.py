@@ -10,16 +10,16 @@ from test_netlib_lapack import names_in
 
 CHECKS = Path(__file__).with_name("checks.py")
 
-# Each check, the routines that it must offload, and an order at which they go by default.
+# Each check, the routines that it must offload, and an order at which they go by default in s.
 ACCURACY = {
-    "lu": ("getrf getrs gesv getri", 4100),
-    "cholesky": ("potrf potrs posv potri trtrs trtri", 5000),
-    "qr": ("geqrf orgqr ormqr", 3000),
-    "least_squares": ("gels gelsd", 2000),
-    "symmetric": ("syev syevd syevr sygvd", 3400),
-    "svd": ("gesdd gesvd", 2600),
-    "nonsymmetric": ("geev", 1500),
-    "hand_over": ("getrf geqrf", 4100),
+    "lu": ("getrf getrs gesv getri", 3400),
+    "cholesky": ("potrf potrs posv potri trtrs trtri", 2500),
+    "qr": ("geqrf orgqr ormqr", 2100),
+    "least_squares": ("gels gelsd", 1300),
+    "symmetric": ("syev syevd syevr sygvd", 3300),
+    "svd": ("gesdd gesvd", 2300),
+    "nonsymmetric": ("geev", 1700),
+    "hand_over": ("getrf geqrf", 3400),
 }
 
 
@@ -50,6 +50,7 @@ def test_hard_input_at_sizes_that_go_by_default(hoist, check, precision, dtype):
     if not has_gpu(hoist.build):
         pytest.skip("needs a GPU")
     routines, order = ACCURACY[check]
+    order = round(order * {"s": 1, "d": 0.8, "c": 0.75, "z": 0.6}[precision])
     result = hoist.run(
         "--offload=always", sys.executable, CHECKS, check, order, dtype, NVIDIA_TF32_OVERRIDE=1
     )
@@ -189,3 +190,35 @@ def test_large_strided_copies_are_spread_over_threads(hoist, reference_blas, bla
 
 def test_a_library_held_to_one_thread_keeps_its_copies(hoist):
     assert hoist.run(*python(SPREAD), OPENBLAS_NUM_THREADS=1).reports == []
+
+
+def test_a_fresh_matrix_gets_its_pages_at_once_and_only_its_own(hoist, reference_blas):
+    script = """
+import mmap
+def resident_after(columns, block_bytes):
+    block = mmap.mmap(-1, block_bytes + 4096, mmap.MAP_PRIVATE)
+    start = np.frombuffer(block, np.uint8)
+    # A guard, so that the mapping does not merge with the next.
+    ctypes.CDLL(None).mprotect(ctypes.c_void_p(start.ctypes.data + block_bytes), 4096, 0)
+    block.madvise(mmap.MADV_DONTDUMP)
+    filled = start[16:-4096].view("D")
+    for i in range(columns):
+        copy(4099, a[0, i:], 1024, filled[4099 * i :], 1)
+    assert (filled[: 4099 * columns] == a[:, :columns].T.ravel()).all()
+    pages = np.zeros(block_bytes // 4096, np.uint8)
+    arguments = start.ctypes.data, block_bytes, pages.ctypes.data
+    ctypes.CDLL(None).mincore(*map(ctypes.c_void_p, arguments))
+    return round(int((pages & 1).sum()) / 2048)
+print(resident_after(9, 128 << 20), resident_after(1, 128 << 20), resident_after(9, 512 << 20))
+"""
+    hoist.add_libraries(reference_blas)
+    assert hoist.run(*python(SPREAD + script)).stdout.split() == ["8", "0", "0"]
+
+
+def test_a_solve_in_several_panels(offloading):
+    script = """
+import numpy as np, scipy.linalg
+a, b = np.eye(5) + 0.1, np.random.default_rng(1).random((5, 6500))
+np.testing.assert_allclose(a @ scipy.linalg.cho_solve(scipy.linalg.cho_factor(a), b), b)
+"""
+    assert offloading.run(*python(script)).routine("dpotrs")["offloaded"] == 1

@@ -6,13 +6,6 @@
 
 enum { BYTES = 24 * MIB, ROWS = 1000, COLUMNS = 11000, OFFSET = 5 * MIB + 24 };
 
-static bool is_resident(char *address) {
-    unsigned char resident = 0;
-    size_t into_page = (uintptr_t)address % (size_t)sysconf(_SC_PAGESIZE);
-    assert_int_equal(mincore(address - into_page, 1, &resident), 0);
-    return resident & 1;
-}
-
 static void only_a_fresh_regions_own_pages_are_fetched(void **state) {
     (void)state;
     char *memory = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -153,7 +153,7 @@ static void *load_beside(const char *cublas, const char *wheel, const char *stem
 
 hoist_status search_cusolver(void *cublas, void **library) {
     const char *path = library_path(cublas);
-    int cuda = cublas == already_loaded("libcublas", NEWEST_CUDA) ? NEWEST_CUDA : OLDEST_CUDA;
+    int cuda = strstr(basename(path), ".so.12") ? 12 : NEWEST_CUDA;
     struct search search = {0};
     /* What it needs goes first, or LD_LIBRARY_PATH could supply another installation's. */
     load_beside(path, "nvjitlink", "libnvJitLink", cuda, &search);

@@ -74,6 +74,12 @@ static struct effort nonsymmetric(double n, bool with_vectors) {
         (with_vectors ? 25 : 10) * cube, 0.3, 0.4, 25 * cube, n * 220e-6, 3e-11 * cube};
 }
 
+/* syev and gesvd gather their vectors one rotation at a time. */
+static struct effort by_rotations(struct effort effort, bool with_vectors) {
+    effort.share_of_peak /= with_vectors ? 2.5 : 1;
+    return effort;
+}
+
 static struct effort effort_of(const struct lapack_call *call) {
     double m = (double)call->m;
     double n = (double)call->n;
@@ -121,8 +127,11 @@ static struct effort effort_of(const struct lapack_call *call) {
         return both(symmetric(n, with_vectors),
                     blocked((with_vectors ? 2.3 : 1.3) * n * n * n / 4, n, 3e-6));
     case FAMILY_GESDD:
-    case FAMILY_GESVD:
         return svd(least, most, with_vectors);
+    case FAMILY_GESVD:
+        return by_rotations(svd(least, most, with_vectors), with_vectors && most < 2 * least);
+    case FAMILY_SYEV:
+        return by_rotations(symmetric(n, with_vectors), with_vectors);
     case FAMILY_GEEV:
     case FAMILY_GEEVX:
         return nonsymmetric(n, with_vectors);

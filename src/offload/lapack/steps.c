@@ -127,7 +127,8 @@ void multiply_triangle(struct trip *trip, char side, char trans, struct triangle
 /* Each panel is solved in a lane of its own while the next arrives. B needs no check of its own:
  * these solves hide no NaN, and LAPACK does not scale for them either. */
 struct device_matrix new_solution(struct trip *trip, struct triangle triangle, const char *trans) {
-    enum { NARROWEST_PANEL = 256 };
+    /* Launching a solve holds up the link for as long as a narrower panel takes to cross. */
+    enum { NARROWEST_PANEL = 2048 };
     struct region given = operand(trip, LAPACK_B);
     struct device_matrix b = new_matrix(trip, given.rows, given.columns);
     struct range rows = {0, b.rows};
