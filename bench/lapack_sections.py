@@ -54,7 +54,10 @@ def lapack_routines(peers: Peers) -> None:
         for n in (4096, 8192)
         for family in FAMILIES
         # The rest of these take minutes in all.
-        if n == 4096 or precision == "d" or family not in SPECTRAL or family[:2] == "sy"
+        if family not in SPECTRAL
+        or family[:2] == "sy"
+        or (n == 4096 and family != "geevx")
+        or (precision == "d" and (n == 4096 or family != "geevx"))
     ]
     warm_up = [square(p, family, 700, 1) for p in PRECISIONS for family in SPECTRAL]
     card = time_cases("card", warm_up + cases)[len(warm_up) :]
@@ -139,17 +142,19 @@ def learning(peers: Peers) -> None:
 
 def sweep_cases(precision: str) -> list[Case]:
     """Up to where the device is well ahead. Calls with vectors go only from a size beyond doubt."""
-    orders = [1, 3, 10, 40, 150, 200, 330, 500, 750, 1100, 1600, 2300, 3300]
+    scale = {"s": 1, "d": 0.73, "c": 0.68, "z": 0.49}[precision]
+    larger = (round(scale * n) for n in (450, 700, 1000, 1400, 1850, 2450, 3450))
     cases = []
-    for i, n in enumerate(orders):
+    for i, n in enumerate((1, 3, 10, 40, 150, 200, *larger)):
+        runs = 20 if n <= 200 else 2
         for family in FAMILIES:
-            if n <= (3300 if family not in SPECTRAL else 1600 if family[:2] == "sy" else 1100):
-                runs = 20 if n < 200 else 2
+            largest = 3450 if family not in SPECTRAL else 2450 if family == "geev" else 1850
+            if n <= round(scale * largest):
                 cases.append(Case(precision, family, n, n, n, "N", "LU"[i % 2], runs))
         cases += [
             Case(precision, f, n, n, 1, runs=runs) for f in ("getrs", "gesv", "posv", "ormqr")
         ]
-    for m, n in (3000, 20), (100_000, 20), (10_000, 100), (100_000, 100), (10_000, 500):
+    for m, n in (3000, 20), (100_000, 20), (10_000, 100), (50_000, 100), (5000, 500):
         tall = "getrf", "geqrf", "orgqr", "gels", "gelsd", "gesdd"
         cases += [Case(precision, family, m, n, 1, "N", runs=2) for family in tall]
     return cases

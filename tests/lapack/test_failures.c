@@ -29,10 +29,11 @@ static struct lapack_call call_on(struct operands *operands, enum family family)
     static double workspace[3][2 * WORKSPACE];
     uint64_t random = 1;
     *operands = (struct operands){.rcond = -1, .tau = {1, 0, 1.5}};
-    for (int i = 0; i < N; i++) {
+    for (int64_t i = 0; i < N; i++) {
         operands->pivots[i] = N;
-        for (int j = 0; j <= i; j++) {
-            double value = i == j ? 2 * N + i : (double)random_between(&random, -8, 8) / 8;
+        for (int64_t j = 0; j <= i; j++) {
+            double value =
+                i == j ? 2.0 * N + (double)i : (double)random_between(&random, -8, 8) / 8;
             operands->in_place.a[2 * (i + j * N)] = operands->in_place.a[2 * (j + i * N)] = value;
         }
     }

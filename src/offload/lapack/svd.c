@@ -8,19 +8,21 @@ static void convert(struct trip *trip, struct device_matrix from, struct device_
     if (!trip_is_live(trip))
         return;
     int64_t count = from.rows * from.columns * (is_complex(from.type) ? 2 : 1);
-    double *doubles = malloc((size_t)count * sizeof *doubles);
-    float *singles = malloc((size_t)count * sizeof *singles);
-    if (!doubles || !singles)
+    double *doubles = calloc((size_t)count, sizeof *doubles);
+    float *singles = calloc((size_t)count, sizeof *singles);
+    if (doubles && singles) {
+        bool widens = is_double(to.type);
+        download(trip, from, array_like(from, widens ? (void *)singles : doubles));
+        for (int64_t i = 0; i < count; i++) {
+            if (widens)
+                doubles[i] = singles[i];
+            else
+                singles[i] = (float)doubles[i];
+        }
+        upload(trip, array_like(to, widens ? (void *)doubles : singles), to);
+    } else {
         trip_decline(trip, STAY_NO_MEMORY);
-    bool widens = is_double(to.type);
-    download(trip, from, array_like(from, widens ? (void *)singles : doubles));
-    for (int64_t i = 0, end = trip_is_live(trip) ? count : 0; i < end; i++) {
-        if (widens)
-            doubles[i] = singles[i];
-        else
-            singles[i] = (float)doubles[i];
     }
-    upload(trip, array_like(to, widens ? (void *)doubles : singles), to);
     free(doubles);
     free(singles);
 }
