@@ -122,6 +122,20 @@ static int64_t least_for_gesdd(const struct lapack_call *call) {
     }
 }
 
+static int64_t least_for_gelsd(const struct lapack_call *call) {
+    enum { LEAF_ORDER = 25 };
+    int64_t least = smaller(call->m, call->n);
+    /* The manual leaves out the longer side, which the complex routine checks unless it is tall. */
+    int64_t length = call->m >= 2 * call->n ? least : larger(call->m, call->n);
+    if (is_complex(call->type))
+        return 2 * least + larger(least * call->nrhs, length);
+    int64_t levels = 0;
+    for (int64_t order = LEAF_ORDER + 1; order <= least; order *= 2)
+        levels++;
+    return least * (12 + 2 * LEAF_ORDER + 8 * levels + call->nrhs) +
+           (int64_t)(LEAF_ORDER + 1) * (LEAF_ORDER + 1);
+}
+
 static int64_t least_lwork(const struct lapack_call *call) {
     int64_t n = call->n;
     int64_t least = smaller(call->m, n);
@@ -133,7 +147,7 @@ static int64_t least_lwork(const struct lapack_call *call) {
     case FAMILY_GELS:
         return least + larger(least, call->nrhs);
     case FAMILY_GELSD:
-        return INT64_MAX;
+        return least_for_gelsd(call);
     case FAMILY_SYEV:
         return (is_real ? 3 : 2) * n - 1;
     case FAMILY_GESDD:

@@ -48,7 +48,7 @@ static inline bool lapack_is_query(const struct lapack_call *call) {
     return call->lwork == -1 || call->lrwork == -1 || call->liwork == -1;
 }
 
-/* The least workspace that LAPACK's manual allows; INT64_MAX where only a query can tell. */
+/* The least workspace that LAPACK's manual allows. */
 struct workspace_sizes lapack_least_workspace(const struct lapack_call *call);
 
 /* Has no columns if the call does not use the operand. Job O puts U or V in A's memory. */

@@ -1,19 +1,12 @@
 #include "intercept/visit.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "base/lapack_abi.h"
 #include "intercept/process.h"
 
 struct registry hoist_registry;
 
 static _Thread_local struct call_in_progress innermost;
-
-static uint64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 /* The same names serve both widths, and MKL chooses at run time. This length is 3 to a library
  * that reads 32 bits and negative to one that reads 64, which then answers 0. */
@@ -59,7 +52,7 @@ int visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routin
     visit->slot = slot;
     visit->routine = routine;
     visit->enclosing = frame < innermost.frame ? innermost : (struct call_in_progress){0};
-    visit->start_nanoseconds = is_counting(process_options()) ? now() : 0;
+    visit->start_nanoseconds = is_counting(process_options()) ? nanoseconds_now() : 0;
     innermost = (struct call_in_progress){output, frame, .forwards_all = true};
     if (!slot->integer_bits)
         slot->integer_bits = probe_integer_bits(slot);
@@ -95,7 +88,8 @@ void visit_end(const struct visit *visit) {
     /* Most copies are never looked at, so a count of those that are left alone would mislead. */
     bool is_copy = visit->routine >= LEVEL3_COUNT && visit->routine < FIRST_LAPACK_ROUTINE;
     if (is_counting(process_options()) && (!is_copy || visit->outcome.done)) {
-        report_count(visit->routine, visit->outcome.route, now() - visit->start_nanoseconds,
+        report_count(visit->routine, visit->outcome.route,
+                     (uint64_t)(nanoseconds_now() - visit->start_nanoseconds),
                      visit->outcome.traffic);
         process_expect_report();
     }

@@ -17,7 +17,7 @@ struct visit {
     struct blas_slot *slot;
     enum routine routine;
     struct outcome outcome;
-    uint64_t start_nanoseconds;
+    int64_t start_nanoseconds;
     struct call_in_progress enclosing;
 };
 

@@ -1,35 +1,30 @@
 #include "transfer/fresh_block.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "transfer/prefault.h"
 
-/* An SVD keeps three matrices in one block. */
-enum { MALLOC_HEADER = 64, SMALLEST_MATRIX = 32 * MIB, MOST_MATRICES = 4 };
+/* A batch has a huge page for each thread. */
+enum { TELLING_BYTES = 4 * MIB, BATCH_BYTES = 32 * MIB };
 
-/* 0 unless a private anonymous mapping starts just there. */
-static size_t anonymous_bytes_at(uintptr_t start) {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
+/* What glibc puts before a block. */
+struct malloc_header {
+    size_t offset_in_mapping, size_and_flags;
+};
+
+enum { IS_MMAPPED = 2 };
+
+/* With its header; 0 unless the block has a mapping of its own. */
+static int64_t mapped_bytes(const char *start) {
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    if ((uintptr_t)start % page_size != sizeof(struct malloc_header))
         return 0;
-    size_t bytes = 0;
-    char *line = NULL;
-    for (size_t size = 0; getline(&line, &size, maps) > 0;) {
-        char *at = NULL;
-        uintptr_t low = strtoul(line, &at, 16);
-        if (low == start && strstr(at, " rw-p 00000000 00:00 0 "))
-            bytes = strtoul(at + 1, NULL, 16) - low;
-        if (low >= start)
-            break;
-    }
-    free(line);
-    fclose(maps);
-    return bytes;
+    const struct malloc_header *header = (const struct malloc_header *)start - 1;
+    bool is_mapped =
+        header->offset_in_mapping == 0 && header->size_and_flags % page_size == IS_MMAPPED;
+    return is_mapped ? (int64_t)(header->size_and_flags - IS_MMAPPED) : 0;
 }
 
 static void fetch_pages(void *prefault) {
@@ -37,20 +32,24 @@ static void fetch_pages(void *prefault) {
     }
 }
 
-void fetch_fresh_block(char *start, int64_t filled_bytes, int64_t most_bytes,
-                       struct thread_pool pool) {
-    uintptr_t page = (uintptr_t)start & -(uintptr_t)sysconf(_SC_PAGESIZE);
-    int64_t header = (int64_t)((uintptr_t)start - page);
-    if (most_bytes < SMALLEST_MATRIX || header > MALLOC_HEADER ||
-        is_resident(start + filled_bytes + 4 * MIB))
+void fresh_block_fill(struct fresh_block *block, char *to, int64_t bytes, struct thread_pool pool) {
+    if ((uintptr_t)to != (uintptr_t)block->start + (uintptr_t)block->filled)
+        *block = (struct fresh_block){to, .fetched = TELLING_BYTES};
+    block->filled += bytes;
+    if (block->filled <= block->fetched || block->filled == bytes)
         return;
-    int64_t bytes = (int64_t)anonymous_bytes_at(page);
-    if (bytes < SMALLEST_MATRIX || bytes > MOST_MATRICES * most_bytes)
+    char *mapping = block->start - sizeof(struct malloc_header);
+    int64_t size = mapped_bytes(block->start);
+    if (size < BATCH_BYTES)
         return;
-    /* All of the mapping, since mremap would refuse it if it were split. */
-    madvise((void *)page, (size_t)bytes, MADV_HUGEPAGE);
-    int64_t length = smaller(most_bytes, bytes - header);
+    /* All of the mapping, since realloc's mremap would refuse it if it were split. */
+    if (block->fetched == TELLING_BYTES)
+        madvise(mapping, (size_t)size, MADV_HUGEPAGE);
+    int64_t first = block->filled - bytes;
+    int64_t length = smaller(BATCH_BYTES, size - first);
+    block->fetched = first + BATCH_BYTES;
     struct prefault prefault = {0};
-    prefault_begin(&prefault, &(struct region){start, length, length, 1, .element_size = 1});
+    prefault_begin(&prefault,
+                   &(struct region){mapping + first, length, length, 1, .element_size = 1});
     pool.run(pool.size, fetch_pages, &prefault, 0);
 }

@@ -75,8 +75,11 @@ def cholesky(n, dtype):
 
 
 def qr(n, dtype):
-    for kind in "graded", "deficient":
-        a = with_singular_values(n + n // 3, n, dtype, kind)[0] * badly_scaled(n, dtype)
+    shape = n + n // 3, n
+    faint = gaussian(*shape, dtype)
+    faint[:, n // 2] *= np.sqrt(np.finfo(dtype).tiny) / 1000
+    hard = (with_singular_values(*shape, dtype, kind)[0] for kind in ("graded", "deficient"))
+    for a in faint, np.ones(shape, dtype), *(a * badly_scaled(n, dtype) for a in hard):
         factors, tau, _ = lapack("geqrf", dtype, a, lwork=64 * n)
         r = np.triu(factors)
         factors[np.triu_indices(n)] = np.nan
@@ -99,9 +102,13 @@ def least_squares(n, dtype):
             assert found == rank
             assert_equal_to_rounding(singular_values[None], values[None], dtype)
             assert_equal_to_rounding(x, expected, dtype)
+            levels = int(np.log2(n / 26)) + 1
+            least = 2 * n + 3 * n if dtype in "FD" else n * (65 + 8 * levels) + 26**2
+            sizes = (n * (n + 200), 64 * n) if dtype in "FD" else (64 * n,)
+            room = np.full((max(shape), 3), np.nan, dtype)
+            room[: len(b)] = b
+            assert lapack("gelsd", dtype, a, room, least, *sizes, cond=1e-3)[2] == rank
             if rank == n:
-                room = np.full((max(shape), 3), np.nan, dtype)
-                room[: len(b)] = b
                 x = lapack("gels", dtype, a, room)[1][: shape[1]]
                 assert_equal_to_rounding(x, expected, dtype)
 
@@ -207,8 +214,19 @@ def bad_input(n, dtype):
         a[n // 2, n - 5] = a[n - 5, n // 2] = value
         cases += [("getrf", a), ("potrf", a), ("geqrf", a), ("trtri", a)]
     cases.append(("getrf", symmetric_part * np.finfo(dtype).tiny))
+    cases.append(("getrf", twin_rows * np.where(np.arange(n) == n - 1, 1e6, 1).astype(dtype)))
+    for _ in range(12):
+        thin = wide(gaussian(n, n - 1, dtype))
+        cases.append(
+            (
+                "potrf",
+                np.einsum("ik,jk", thin, thin.conj()).astype(dtype) if n < 100 else -symmetric_part,
+            )
+        )
+    cases.append(("gels", twin_columns * badly_scaled(n, dtype)))
     for name, a in cases:
-        first, *_, info = sl.get_lapack_funcs(name, dtype=dtype)(a)
+        right_side = [a[:, :1]] if name == "gels" else []
+        first, *_, info = sl.get_lapack_funcs(name, dtype=dtype)(a, *right_side)
         print(name, info, zlib.crc32(first.tobytes()))
 
 

@@ -1,4 +1,4 @@
-#include "offload/cost.h"
+#include "offload/lapack/cost.h"
 #include "support/problem.h"
 #include "support/testing.h"
 
@@ -56,6 +56,25 @@ static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
     assert_false(is_small_work(1, 1, 1, 0));
 }
 
+static bool lapack_goes(const struct machine *machine, struct lapack_call call) {
+    lapack_complete(&call);
+    return is_safely_faster(lapack_seconds_on_device(machine, &call),
+                            lapack_seconds_on_cores(machine, &call, machine->cores));
+}
+
+static void lapack_goes_only_where_it_repays_the_link_and_the_card(void **state) {
+    (void)state;
+    struct lapack_call solve = {FAMILY_GESV, TYPE_D, .n = 8000, .nrhs = 1};
+    assert_true(lapack_goes(&SERVER, solve));
+    assert_false(lapack_goes(&WORKSTATION, solve));
+    solve.family = FAMILY_GETRS;
+    assert_false(lapack_goes(&SERVER, solve));
+    assert_false(
+        lapack_goes(&SERVER, (struct lapack_call){FAMILY_GETRF, TYPE_D, .m = 500, .n = 500}));
+    assert_true(lapack_goes(
+        &SERVER, (struct lapack_call){FAMILY_GELSD, TYPE_D, .m = 4000, .n = 4000, .nrhs = 1}));
+}
+
 static int one_thread(void) {
     return 1;
 }
@@ -94,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_calls_that_repay_the_link_go),
         cmocka_unit_test(a_card_with_slow_doubles_gets_only_singles),
+        cmocka_unit_test(lapack_goes_only_where_it_repays_the_link_and_the_card),
         cmocka_unit_test(streaming_goes_only_with_enough_memory),
         cmocka_unit_test(the_quick_test_for_thin_calls_agrees_with_the_model),
         cmocka_unit_test(a_slow_library_repays_the_start_sooner),

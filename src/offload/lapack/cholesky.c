@@ -1,4 +1,5 @@
 /* potrf and posv. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/cpu_lapack.h"
@@ -30,18 +31,44 @@ enum route screen_definite(const struct lapack_call *call, enum lapack_operand w
     return info == 0 ? OFFLOADED : STAY_SINGULAR;
 }
 
-/* Whether a pivot that is all rounding comes out positive depends on the library. Only the
- * program's own can say. */
-static void check_pivots(struct trip *trip, struct device_matrix factor, const void *old_diagonal) {
+/* Returns the pivot that is the least share of its element of A's diagonal, or -1 if none is small.
+ */
+static int64_t smallest_pivot(struct trip *trip, struct device_matrix factor,
+                              const void *old_diagonal) {
     fetch_diagonal(trip, factor, trip->numbers);
-    double noise = pivot_noise(factor.type, factor.rows);
+    int64_t found = -1;
+    double least_share = 1e-2;
     for (int64_t i = 0; trip_is_live(trip) && i < factor.rows; i++) {
         double root = magnitude_at(factor.type, trip->numbers, i);
-        if (root * root <= noise * magnitude_at(factor.type, old_diagonal, i))
-            trip_decline(trip, STAY_SINGULAR);
-        else if (!is_moderate(factor.type, root))
+        double share = root * root / magnitude_at(factor.type, old_diagonal, i);
+        if (!is_moderate(factor.type, root))
             trip_decline(trip, STAY_EXTREME);
+        if (share < least_share) {
+            least_share = share;
+            found = i;
+        }
     }
+    return found;
+}
+
+/* Whether a pivot that is all rounding comes out positive depends on the library, so only the
+ * program's own can say. With L' x = e, x' A x is 1, and rounding in A moves it by this much. */
+static void check_pivots(struct trip *trip, struct triangle lower, const void *old_diagonal) {
+    enum element_type type = lower.matrix.type;
+    int64_t order = lower.matrix.rows;
+    struct device_matrix x = new_matrix(trip, order, 1);
+    int64_t at = smallest_pivot(trip, lower.matrix, old_diagonal);
+    if (at < 0)
+        return;
+    fill_diagonal_with_ones(trip, block_of(x, (struct range){at, 1}, (struct range){0, 1}));
+    solve_triangle(trip, 'L', 'C', lower, x);
+    download(trip, x, array_like(x, trip->numbers));
+    double weight = 0;
+    for (int64_t i = 0; i < order; i++)
+        weight +=
+            magnitude_at(type, old_diagonal, i) * pow(magnitude_at(type, trip->numbers, i), 2);
+    if (!(4 * sqrt((double)order + 16) * unit_roundoff(type) * weight < 1))
+        trip_decline(trip, STAY_SINGULAR);
 }
 
 struct cholesky factor_cholesky(struct trip *trip, struct region matrix) {
@@ -54,7 +81,7 @@ struct cholesky factor_cholesky(struct trip *trip, struct region matrix) {
     if (run_solver(trip, (struct lapack_call){FAMILY_POTRF, .uplo = 'L'}, lower))
         trip_decline(trip, STAY_SINGULAR);
     check_result(trip, lower);
-    check_pivots(trip, lower, old_diagonal);
+    check_pivots(trip, (struct triangle){lower, 'L', 'N'}, old_diagonal);
     if (is_upper)
         copy_matrix(trip, 'C', 1, lower, given);
     return (struct cholesky){{lower, 'L', 'N'}, given};

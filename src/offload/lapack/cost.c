@@ -5,61 +5,62 @@
 /* The transfers and checks around a driver's steps, each of which waits for the device. */
 static const double CALL_SECONDS = 500e-6;
 
+enum cpu_work { SOLVING, FACTORING, REFLECTING, REDUCING, ITERATING, CPU_WORK_COUNT };
+
+/* The power to which more cores speed each kind up, and how much better it does in complex
+ * arithmetic, which waits less for memory. */
+static const struct {
+    double scaling, complex_gain;
+} cpu_works[CPU_WORK_COUNT] = {{1, 1.1}, {0.85, 1.25}, {0.65, 1.4}, {0.5, 1.5}, {0.4, 1.5}};
+
 /* What a call costs, in real arithmetic. */
 struct effort {
-    double flops;
-    /* Of one core's best, and the power to which more cores raise it. */
-    double share_of_peak, scaling;
-
+    double cpu_flops[CPU_WORK_COUNT]; /* over the share of one core's peak that they reach */
     double device_flops;
     double chain_seconds;     /* a launch or two for each column, one after another */
     double reduction_seconds; /* bound by the card's memory, in double precision */
 };
 
-static struct effort blocked(double flops, double columns, double seconds_a_column) {
-    return (struct effort){flops, 0.8, 0.85, flops, columns * seconds_a_column, 0};
-}
-
-/* It is one long gemm to the CPU too. */
-static struct effort solving(double flops, double columns, double seconds_a_column) {
-    return (struct effort){flops, 0.9, 1, flops, columns * seconds_a_column, 0};
-}
-
 static struct effort both(struct effort first, struct effort second) {
-    struct effort sum = first.flops * 4 > second.flops ? first : second;
-    sum.flops = first.flops + second.flops;
-    sum.device_flops = first.device_flops + second.device_flops;
-    sum.chain_seconds = first.chain_seconds + second.chain_seconds;
-    sum.reduction_seconds = first.reduction_seconds + second.reduction_seconds;
-    return sum;
+    for (enum cpu_work work = 0; work < CPU_WORK_COUNT; work++)
+        first.cpu_flops[work] += second.cpu_flops[work];
+    first.device_flops += second.device_flops;
+    first.chain_seconds += second.chain_seconds;
+    first.reduction_seconds += second.reduction_seconds;
+    return first;
+}
+
+static struct effort blocked(double flops, double columns, double seconds_a_column) {
+    return (struct effort){{[FACTORING] = flops / 0.8}, flops, columns * seconds_a_column, 0};
+}
+
+static struct effort solving(double flops, double columns, double seconds_a_column) {
+    return (struct effort){{[SOLVING] = flops / 0.9}, flops, columns * seconds_a_column, 0};
 }
 
 /* A tall matrix has long panels, which neither side does well. */
 static struct effort qr(double least, double most) {
-    struct effort effort = {2 * least * least * (most - least / 3), 0.7, 0.65,
-                            .chain_seconds = least * (5e-6 + most * 0.3e-9)};
-    effort.device_flops = effort.flops;
-    return effort;
+    double flops = 2 * least * least * (most - least / 3);
+    return (struct effort){{[REFLECTING] = flops / 0.7}, flops, least * (5e-6 + most * 0.3e-9), 0};
 }
 
 static struct effort symmetric(double n, bool with_vectors) {
     double cube = n * n * n;
-    return (struct effort){(with_vectors ? 4.6 : 1.33) * cube,
-                           with_vectors ? 0.5 : 0.35,
-                           0.5,
-                           5 * cube,
-                           n * 11e-6,
-                           2e-12 * cube};
+    return (struct effort){
+        {[REDUCING] = (with_vectors ? 9.2 : 3.8) * cube}, 5 * cube, n * 11e-6, 2e-12 * cube};
 }
 
-/* The device's time is that of the fast route. */
-static struct effort svd(double least, double most, bool with_vectors) {
+/* A matrix near singular takes the slow route after the fast one. So much of that is counted as
+ * keeps such a call no slower than the CPU is likely to be. */
+static double slow_svd_seconds(double order, bool with_vectors) {
+    return 0.56 * (with_vectors ? 100e-9 : 40e-9) * order * order;
+}
+
+static struct effort svd(double least, double most, bool with_vectors, bool with_device_vectors) {
     double cube = least * least * least;
-    struct effort square = {(with_vectors ? 9 : 2.67) * cube,
-                            with_vectors ? 0.3 : 0.2,
-                            0.5,
+    struct effort square = {{[REDUCING] = (with_vectors ? 30 : 13.3) * cube},
                             40 * cube,
-                            least * 30e-6,
+                            least * 30e-6 + slow_svd_seconds(least, with_device_vectors),
                             2e-12 * cube};
     if (least == most)
         return square;
@@ -71,12 +72,12 @@ static struct effort svd(double least, double most, bool with_vectors) {
 static struct effort nonsymmetric(double n, bool with_vectors) {
     double cube = n * n * n;
     return (struct effort){
-        (with_vectors ? 25 : 10) * cube, 0.3, 0.4, 25 * cube, n * 220e-6, 3e-11 * cube};
+        {[ITERATING] = (with_vectors ? 83 : 33) * cube}, 25 * cube, n * 220e-6, 3e-11 * cube};
 }
 
 /* syev and gesvd gather their vectors one rotation at a time. */
 static struct effort by_rotations(struct effort effort, bool with_vectors) {
-    effort.share_of_peak /= with_vectors ? 2.5 : 1;
+    effort.cpu_flops[REDUCING] *= with_vectors ? 2.5 : 1;
     return effort;
 }
 
@@ -122,14 +123,14 @@ static struct effort effort_of(const struct lapack_call *call) {
     case FAMILY_GELS:
         return both(qr(least, most), blocked(3 * m * n * sides, least, 2e-6));
     case FAMILY_GELSD:
-        return both(svd(least, most, false), blocked(4 * m * n * sides, least, 2e-6));
+        return both(svd(least, most, false, true), blocked(4 * m * n * sides, least, 2e-6));
     case FAMILY_SYGVD:
         return both(symmetric(n, with_vectors),
-                    blocked((with_vectors ? 2.3 : 1.3) * n * n * n / 4, n, 3e-6));
+                    blocked((with_vectors ? 2.3 : 1.3) * n * n * n, n, 3e-6));
     case FAMILY_GESDD:
-        return svd(least, most, with_vectors);
+        return svd(least, most, with_vectors, with_vectors);
     case FAMILY_GESVD:
-        return by_rotations(svd(least, most, with_vectors), with_vectors && most < 2 * least);
+        return by_rotations(svd(least, most, with_vectors, with_vectors), with_vectors);
     case FAMILY_SYEV:
         return by_rotations(symmetric(n, with_vectors), with_vectors);
     case FAMILY_GEEV:
@@ -147,10 +148,11 @@ static double operations_per_flop(enum element_type type) {
 double lapack_seconds_on_cores(const struct machine *machine, const struct lapack_call *call,
                                int64_t cores) {
     struct effort effort = effort_of(call);
-    /* The poorly scaling routines wait for memory, which complex arithmetic makes better use of. */
-    double share = fmin(1, effort.share_of_peak * (is_complex(call->type) ? 1.5 : 1));
-    return effort.flops * operations_per_flop(call->type) /
-           (share * pow((double)cores, effort.scaling) * core_flops_in(machine, call->type));
+    double flops = 0;
+    for (enum cpu_work work = 0; work < CPU_WORK_COUNT; work++)
+        flops += effort.cpu_flops[work] / pow((double)cores, cpu_works[work].scaling) /
+                 (is_complex(call->type) ? cpu_works[work].complex_gain : 1);
+    return flops * operations_per_flop(call->type) / core_flops_in(machine, call->type);
 }
 
 /* Counts every operand both ways, but for factors that are only read, and vectors that are not. */

@@ -1,4 +1,6 @@
 /* gels and gelsd. */
+#include <math.h>
+
 #include "offload/lapack/drivers.h"
 
 /* B has room for the longer of a right-hand side and a solution, and the rest may hold anything. */
@@ -11,12 +13,24 @@ static struct device_matrix new_right_sides(struct trip *trip, int64_t length) {
     return b;
 }
 
-static void check_full_rank(struct trip *trip, struct qr qr) {
-    fetch_diagonal(trip, qr.factors, trip->numbers);
-    /* With a leading dimension of 0, a vector is a diagonal. */
-    struct region diagonal = {.data = trip->numbers, .columns = qr.tau.rows};
-    if (trip_is_live(trip))
-        trip_decline(trip, screen_diagonal(qr.factors.type, diagonal));
+/* Whether a dependent column leaves an exact zero, and so an error, depends on how the library
+ * rounds. Only the program's own can say. */
+static struct qr factor_full_rank(struct trip *trip, struct device_matrix a) {
+    struct device_matrix squared_lengths = new_matrix(trip, a.columns, a.columns);
+    multiply_by_adjoint(trip, 'L', 'C', a, squared_lengths);
+    struct qr qr = factor_qr(trip, a);
+    check_result(trip, a);
+    fetch_diagonal(trip, a, trip->numbers);
+    fetch_diagonal(trip, squared_lengths, trip->more_numbers);
+    for (int64_t i = 0; trip_is_live(trip) && i < a.columns; i++) {
+        double pivot = magnitude_at(a.type, trip->numbers, i);
+        if (pivot <=
+            pivot_noise(a.type, a.rows) * sqrt(magnitude_at(a.type, trip->more_numbers, i)))
+            trip_decline(trip, STAY_SINGULAR);
+        else if (!is_moderate(a.type, pivot))
+            trip_decline(trip, STAY_EXTREME);
+    }
+    return qr;
 }
 
 /* The LQ factors of a wide matrix, as LAPACK stores them, are the adjoint of its adjoint's QR. */
@@ -25,9 +39,7 @@ static void gels(struct trip *trip) {
     bool is_wide = call->m < call->n;
     struct device_matrix a = new_input(trip, operand(trip, LAPACK_A));
     struct device_matrix b = new_right_sides(trip, call->trans == 'N' ? call->m : call->n);
-    struct qr qr = factor_qr(trip, is_wide ? new_adjoint(trip, a) : a);
-    check_result(trip, qr.factors);
-    check_full_rank(trip, qr);
+    struct qr qr = factor_full_rank(trip, is_wide ? new_adjoint(trip, a) : a);
     struct device_matrix top = corner_of(b, qr.tau.rows, b.columns);
     if (is_wide == (call->trans == 'N')) {
         solve_triangle(trip, 'L', 'C', r_of(qr), top);

@@ -14,7 +14,8 @@ static struct lu new_lu(struct trip *trip) {
 }
 
 /* Whether a pivot is no more than what is left when the terms of its sum cancel. */
-static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, int64_t at) {
+static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, int64_t at,
+                              double slack) {
     struct device_matrix row = block_of(factors, (struct range){at, 1}, (struct range){0, at + 1});
     struct device_matrix column =
         block_of(factors, (struct range){0, at + 1}, (struct range){at, 1});
@@ -27,8 +28,7 @@ static bool is_rounding_noise(struct trip *trip, struct device_matrix factors, i
     for (int64_t i = 0; i < at; i++)
         squares += pow(
             magnitude_at(factors.type, of_l, i) * magnitude_at(factors.type, of_u, i) / pivot, 2);
-    /* Later steps may have magnified the noise. */
-    return 16 * pivot_noise(factors.type, at) * sqrt(squares) > 1;
+    return slack * pivot_noise(factors.type, at) * sqrt(squares) > 1;
 }
 
 /* Whether such a matrix gets an exact zero, and so an error, depends on how the library rounds.
@@ -51,8 +51,11 @@ static void check_pivots(struct trip *trip, struct device_matrix factors) {
     }
     /* Bad scaling makes small pivots too, and is no reason to decline. */
     bool has_small = magnitude_at(type, trip->numbers, least) < pivot_noise(type, last) * largest;
-    if (has_small &&
-        (is_rounding_noise(trip, factors, least) || is_rounding_noise(trip, factors, last)))
+    /* Later steps may have magnified the noise. A dependent row comes last, whatever the scaling.
+     */
+    double slack = has_small ? 16 : 1;
+    if ((has_small && is_rounding_noise(trip, factors, least, slack)) ||
+        is_rounding_noise(trip, factors, last, slack))
         trip_decline(trip, STAY_SINGULAR);
 }
 

@@ -89,12 +89,16 @@ void deliver_values(struct trip *trip, struct range which) {
                (size_t)(which.count * size));
 }
 
+void fill_diagonal_with_ones(struct trip *trip, struct device_matrix matrix) {
+    union native_scalar one = native_scalar((struct scalar){1, 0}, matrix.type);
+    struct region ones = array_like(diagonal_of(matrix), &one);
+    ones.ld = 0;
+    upload(trip, ones, diagonal_of(matrix));
+}
+
 struct device_matrix new_identity(struct trip *trip, int64_t rows, int64_t columns) {
     struct device_matrix identity = new_matrix(trip, rows, columns);
-    union native_scalar one = native_scalar((struct scalar){1, 0}, identity.type);
-    struct region ones = array_like(diagonal_of(identity), &one);
-    ones.ld = 0;
-    upload(trip, ones, diagonal_of(identity));
+    fill_diagonal_with_ones(trip, identity);
     return identity;
 }
 
@@ -102,6 +106,14 @@ struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix)
     struct device_matrix adjoint = new_matrix(trip, matrix.columns, matrix.rows);
     copy_matrix(trip, 'C', 1, matrix, adjoint);
     return adjoint;
+}
+
+void multiply_by_adjoint(struct trip *trip, char uplo, char trans, struct device_matrix a,
+                         struct device_matrix product) {
+    compute(trip,
+            (struct level3_call){is_complex(a.type) ? OP_HERK : OP_SYRK, .uplo = uplo,
+                                 .trans_a = trans, .alpha = {1, 0}},
+            a, a, product);
 }
 
 static struct level3_call triangular_call(enum operation operation, char side, char trans,

@@ -43,8 +43,13 @@ void fetch_values(struct trip *trip, struct device_matrix values, double factor)
 /* Copies some of those to the start of the call's own array. */
 void deliver_values(struct trip *trip, struct range which);
 
+void fill_diagonal_with_ones(struct trip *trip, struct device_matrix matrix);
 struct device_matrix new_identity(struct trip *trip, int64_t rows, int64_t columns);
 struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix);
+
+/* One triangle of a' a if `trans` is C, or of a a' if it is N. */
+void multiply_by_adjoint(struct trip *trip, char uplo, char trans, struct device_matrix a,
+                         struct device_matrix product);
 
 struct triangle {
     struct device_matrix matrix;

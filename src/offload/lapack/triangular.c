@@ -36,11 +36,7 @@ static void potrs(struct trip *trip) {
 static void potri(struct trip *trip) {
     struct triangle factor = given_triangle(trip);
     struct device_matrix inverse = new_inverse(trip, factor);
-    struct level3_call square = {.operation = is_complex(inverse.type) ? OP_HERK : OP_SYRK,
-                                 .uplo = factor.uplo,
-                                 .trans_a = factor.uplo == 'L' ? 'C' : 'N',
-                                 .alpha = {1, 0}};
-    compute(trip, square, inverse, inverse, factor.matrix);
+    multiply_by_adjoint(trip, factor.uplo, factor.uplo == 'L' ? 'C' : 'N', inverse, factor.matrix);
     deliver(trip, factor.matrix, operand(trip, LAPACK_A));
 }
 
