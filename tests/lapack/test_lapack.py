@@ -10,12 +10,12 @@ from test_netlib_lapack import names_in
 
 CHECKS = Path(__file__).with_name("checks.py")
 
-# Each check, the routines that it must offload, and an order at which they go by default in s.
+# Each check, the routines that it must offload, and about the order from which they go by default.
 ACCURACY = {
     "lu": ("getrf getrs gesv getri", 3400),
     "cholesky": ("potrf potrs posv potri trtrs trtri", 2500),
     "qr": ("geqrf orgqr ormqr", 2100),
-    "least_squares": ("gels gelsd", 1800),
+    "least_squares": ("gels gelsd", 2400),
     "symmetric": ("syev syevd syevr sygvd", 3300),
     "svd": ("gesdd gesvd", 2300),
     "nonsymmetric": ("geev", 1700),
