@@ -9,9 +9,9 @@
 enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512 };
 
 /* Threads are slower than one when the cores are taken, or the data is in cache. So each caller
- * keeps an account of the time gained, and rests for ten times any real loss. No result depends on
- * this clock. */
-enum { MOST_CREDIT = 50000000, MOST_DEBT = 2000000, REST_FACTOR = 10 };
+ * keeps an account of the time gained, and rests after a real loss: for long, since OpenBLAS's
+ * threads go on spinning for 100 ms. No result depends on this clock. */
+enum { MOST_CREDIT = 50000000, MOST_DEBT = 3000000, REST_NANOSECONDS = 2000000000 };
 
 static _Thread_local int64_t credit_nanoseconds, rests_until;
 
@@ -61,7 +61,7 @@ static void keep_account(const struct copy_part *parts, int count, int64_t start
     credit_nanoseconds =
         smaller(credit_nanoseconds + count * quickest - (end - start), MOST_CREDIT);
     if (credit_nanoseconds < -MOST_DEBT) {
-        rests_until = end - REST_FACTOR * credit_nanoseconds;
+        rests_until = end + REST_NANOSECONDS;
         credit_nanoseconds = 0;
     }
 }
