@@ -19,7 +19,7 @@ from tables import milliseconds, print_header, print_row
 
 HERE = Path(__file__).resolve().parent
 SYSTEM = "liblapack.so.3"
-PRECISIONS = os.environ.get("PRECISIONS", "sdcz")
+PRECISIONS = "sdcz"
 
 
 def seconds_from(command: Sequence[str], lines: str = "") -> list[float]:
@@ -34,7 +34,7 @@ def time_cases(library: str, cases: Sequence[Case], *launcher: str) -> list[floa
 
 def with_hoist(peers: Peers, cases: Sequence[Case], *options: str) -> list[float]:
     """After a call that is large enough to start the device and its solver."""
-    starter = square("d", "syevd", 4096, runs=1)
+    starter = square("d", "syevd", 2800, runs=1)
     return time_cases(SYSTEM, [starter, *cases], peers.launcher, "run", *options)[1:]
 
 
@@ -49,7 +49,7 @@ def mkl() -> str:
 def lapack_routines(peers: Peers) -> None:
     """Each against cuSOLVER on the card, plus its bytes at 50 GB/s."""
     cases = [
-        square(precision, family, n, 3 if family not in SPECTRAL else 1)
+        square(precision, family, n, 2 if family not in SPECTRAL else 1)
         for precision in PRECISIONS
         for n in (4096, 8192)
         for family in FAMILIES
@@ -59,7 +59,7 @@ def lapack_routines(peers: Peers) -> None:
         or (n == 4096 and family != "geevx")
         or (precision == "d" and (n == 4096 or family != "geevx"))
     ]
-    warm_up = [square(p, family, 700, 1) for p in PRECISIONS for family in SPECTRAL]
+    warm_up = [square(p, family, 700, 1) for p in PRECISIONS for family in FAMILIES]
     card = time_cases("card", warm_up + cases)[len(warm_up) :]
     hoist = with_hoist(peers, warm_up + cases, "--offload", "always")[len(warm_up) :]
     cells = {
@@ -120,7 +120,7 @@ def learning(peers: Peers) -> None:
     print_header(
         "ms", "alone", "under Hoist", "gain", "on the device", "BLAS and LAPACK on the CPU"
     )
-    for name, n in {"PCA": 4000, "KernelRidge": 16000, "GaussianProcess": 10000}.items():
+    for name, n in {"PCA": 3000, "KernelRidge": 12000, "GaussianProcess": 10000}.items():
         (alone,) = program("numpy", {name: n}, 1)
         with tempfile.NamedTemporaryFile("r") as report:
             (hoisted,) = program(
@@ -146,22 +146,26 @@ def sweep_cases(precision: str) -> list[Case]:
     larger = (round(scale * n) for n in (450, 700, 1000, 1400, 1850, 2450, 3450))
     cases = []
     for i, n in enumerate((1, 3, 10, 40, 150, 200, *larger)):
-        runs = 20 if n <= 200 else 2
+        runs = 10 if n <= 200 else 2
         for family in FAMILIES:
-            largest = 3450 if family not in SPECTRAL else 2450 if family == "geev" else 1850
+            largest = 3450 if family not in SPECTRAL else 450 if family[:4] == "geev" else 1850
             if n <= round(scale * largest):
-                cases.append(Case(precision, family, n, n, n, "N", "LU"[i % 2], runs))
+                count = 1 if family in SPECTRAL and n > 200 else runs
+                cases.append(Case(precision, family, n, n, n, "N", "LU"[i % 2], count))
         cases += [
             Case(precision, f, n, n, 1, runs=runs) for f in ("getrs", "gesv", "posv", "ormqr")
         ]
+    for family in "geev", "gesdd":
+        n = round(scale * 2600)
+        cases.append(Case(precision, family, n, n, n, "N", runs=1))
     for m, n in (3000, 20), (100_000, 20), (10_000, 100), (50_000, 100), (5000, 500):
         tall = "getrf", "geqrf", "orgqr", "gels", "gelsd", "gesdd"
         cases += [Case(precision, family, m, n, 1, "N", runs=2) for family in tall]
     return cases
 
 
-def lapack_sweep(peers: Peers) -> None:
-    cases = [case for precision in PRECISIONS for case in sweep_cases(precision)]
+def sweep_in(peers: Peers, precision: str) -> None:
+    cases = sweep_cases(precision)
     cpu, hoist = time_cases(SYSTEM, cases), with_hoist(peers, cases)
     for _ in range(RETRIES):
         suspects = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
@@ -173,12 +177,22 @@ def lapack_sweep(peers: Peers) -> None:
             cpu[i], hoist[i] = min(cpu[i], alone), min(hoist[i], hoisted)
     slower = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
     doubled = sum(alone > 2 * hoisted for alone, hoisted in zip(cpu, hoist, strict=True))
-    print(
-        f"{len(cases)} calls: {doubled} over twice as fast, {len(slower)} over 10% slower; ", end=""
+    print_row(
+        precision,
+        len(cases),
+        doubled,
+        len(slower),
+        f"{math.fsum(cpu):.1f}",
+        f"{math.fsum(hoist):.1f}",
     )
-    print(f"in all {math.fsum(cpu):.1f} s on the CPU and {math.fsum(hoist):.1f} s with Hoist")
     for i in slower:
         print(f"  {cases[i]}: {1e3 * cpu[i]:.3f} ms on the CPU, {1e3 * hoist[i]:.3f} ms")
+
+
+def lapack_sweep(peers: Peers) -> None:
+    print_header("", "calls", "over twice as fast", "over 10% slower", "CPU, s", "Hoist, s")
+    for precision in PRECISIONS:
+        sweep_in(peers, precision)
 
 
 ALL = [lapack_routines, lapack_cpu, linalg, svd_peers, learning, lapack_sweep]
