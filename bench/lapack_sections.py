@@ -14,7 +14,7 @@ from typing import Any
 
 from lapack_cases import FAMILIES, SPECTRAL, Case, square
 from peers import Peers
-from sweep import RETRIES, is_slower
+from sweep import is_slower, paired_times
 from tables import milliseconds, print_header, print_row
 
 HERE = Path(__file__).resolve().parent
@@ -166,15 +166,11 @@ def sweep_cases(precision: str) -> list[Case]:
 
 def sweep_in(peers: Peers, precision: str) -> None:
     cases = sweep_cases(precision)
-    cpu, hoist = time_cases(SYSTEM, cases), with_hoist(peers, cases)
-    for _ in range(RETRIES):
-        suspects = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
-        if not suspects:
-            break
-        again = [replace(cases[i], runs=2 * cases[i].runs) for i in suspects]
-        timings = zip(time_cases(SYSTEM, again), with_hoist(peers, again), strict=True)
-        for i, (alone, hoisted) in zip(suspects, timings, strict=True):
-            cpu[i], hoist[i] = min(cpu[i], alone), min(hoist[i], hoisted)
+    cpu, hoist = paired_times(
+        cases,
+        lambda some: (time_cases(SYSTEM, some), with_hoist(peers, some)),
+        lambda case: replace(case, runs=2 * case.runs),
+    )
     slower = [i for i in range(len(cases)) if is_slower(hoist[i], cpu[i])]
     doubled = sum(alone > 2 * hoisted for alone, hoisted in zip(cpu, hoist, strict=True))
     print_row(

@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 OPERATIONS = ("gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm")
@@ -31,10 +31,6 @@ class Call:
 
 def square(routine: str, n: int, runs: int = 3) -> Call:
     return Call(routine, n, n, n, runs=runs)
-
-
-def with_runs(calls: Sequence[Call], runs: int) -> list[Call]:
-    return [replace(call, runs=runs) for call in calls]
 
 
 class Peers:

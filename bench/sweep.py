@@ -2,13 +2,18 @@
 
 import math
 import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
-from peers import ROUTINES, Call, Peers, with_runs
+from peers import ROUTINES, Call, Peers
 
 LARGEST = 20_000
 MOST_WORK = 1.5e10
 MOST_ELEMENTS = 4e7
 RETRIES = 4
+
+AnyCall = TypeVar("AnyCall")
 
 
 def random_call(rng: random.Random, routine: str) -> Call:
@@ -39,19 +44,30 @@ def is_slower(hoist: float, cpu: float) -> bool:
     return hoist > 1.1 * cpu + 2e-6
 
 
-def sweep(peers: Peers, count: int = 300, seed: int = 1) -> None:
-    calls = random_calls(count, seed)
-    cpu = peers.plain(calls, "busy")
-    hoist = peers.hoist(calls, mode="busy")
+def paired_times(
+    calls: Sequence[AnyCall],
+    time_both: Callable[[Sequence[AnyCall]], tuple[list[float], list[float]]],
+    with_more_runs: Callable[[AnyCall], AnyCall],
+) -> tuple[list[float], list[float]]:
+    """The best times on the CPU and with Hoist. A call that seems slower is timed again."""
+    cpu, hoist = time_both(calls)
     for _ in range(RETRIES):
-        suspects = [i for i in range(count) if is_slower(hoist[i], cpu[i])]
+        suspects = [i for i in range(len(calls)) if is_slower(hoist[i], cpu[i])]
         if not suspects:
             break
-        again = with_runs([calls[i] for i in suspects], 10)
-        timings = zip(peers.plain(again, "busy"), peers.hoist(again, mode="busy"), strict=True)
-        for i, (on_cpu, with_hoist) in zip(suspects, timings, strict=True):
+        again = time_both([with_more_runs(calls[i]) for i in suspects])
+        for i, on_cpu, with_hoist in zip(suspects, *again, strict=True):
             cpu[i], hoist[i] = min(cpu[i], on_cpu), min(hoist[i], with_hoist)
+    return cpu, hoist
 
+
+def sweep(peers: Peers, count: int = 300, seed: int = 1) -> None:
+    calls = random_calls(count, seed)
+    cpu, hoist = paired_times(
+        calls,
+        lambda some: (peers.plain(some, "busy"), peers.hoist(some, mode="busy")),
+        lambda call: replace(call, runs=10),
+    )
     speedups = [on_cpu / with_hoist for on_cpu, with_hoist in zip(cpu, hoist, strict=True)]
     slower = [i for i in range(count) if is_slower(hoist[i], cpu[i])]
     print(f"{count} calls: {sum(speedup > 2 for speedup in speedups)} over twice as fast, ", end="")

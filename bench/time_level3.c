@@ -12,9 +12,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "backend/backend.h"
+#include "base/clock.h"
 #include "support/problem.h"
 
 struct job {
@@ -26,9 +26,7 @@ static struct cpu_blas blas;
 static struct device *card;
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return 1e-9 * (double)nanoseconds_now();
 }
 
 static void require(bool condition, const char *complaint) {

@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,10 @@ SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 def cache_value(build, name):
     lines = (build / "CMakeCache.txt").read_text().splitlines()
     return next(line.split("=", 1)[1] for line in lines if line.startswith(name + ":"))
+
+
+def python(script):
+    return sys.executable, "-c", script
 
 
 def output_of(*command):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import has_gpu, installed
+from conftest import has_gpu, installed, python
 
 PRODUCTS = """
 import numpy as np
@@ -24,10 +24,6 @@ import numpy as np
 def square(n):
     assert (np.ones((n, n)) @ np.ones((n, n)) == n).all()
 """
-
-
-def python(script):
-    return sys.executable, "-c", script
 
 
 def assert_products_offloaded(result):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import has_gpu, installed
+from conftest import has_gpu, installed, python
 from test_netlib_lapack import names_in
 
 CHECKS = Path(__file__).with_name("checks.py")
@@ -21,10 +21,6 @@ ACCURACY = {
     "nonsymmetric": ("geev", 1700),
     "hand_over": ("getrf geqrf", 3400),
 }
-
-
-def python(script):
-    return sys.executable, "-c", script
 
 
 def assert_all_offloaded(result, precisions, routines):

@@ -141,7 +141,7 @@ void problem_free(struct problem *problem) {
 
 struct cpu_blas blas_from(void *library, enum blas_interface interface) {
     struct cpu_blas blas = {.interface = interface};
-    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+    for (enum routine routine = 0; routine < LEVEL3_COUNT; routine++) {
         char symbol[16];
         snprintf(symbol, sizeof symbol, interface == INTERFACE_CBLAS ? "cblas_%s" : "%s_",
                  routine_name(routine));

@@ -18,13 +18,12 @@ enum route screen_definite(const struct lapack_call *call, enum lapack_operand w
             return STAY_SINGULAR;
     matrix.rows = matrix.columns = smaller(call->n, TRIAL_ORDER);
     struct lapack_call trial = {FAMILY_POTRF, call->type, .uplo = call->uplo, .n = matrix.rows,
-                                .lda = matrix.rows};
+                                .lda = packed_ld(matrix.rows, matrix.element_size)};
     if (!library->routines[lapack_routine(&trial)])
         return OFFLOADED;
     trial.a = malloc((size_t)packed_bytes(&matrix));
     if (!trial.a)
         return STAY_NO_MEMORY;
-    trial.lda = packed_ld(matrix.rows, matrix.element_size);
     pack(&matrix, (struct range){0, matrix.columns}, trial.a, false);
     int64_t info = cpu_lapack_call(library, &trial);
     free(trial.a);

@@ -7,7 +7,7 @@
 
 struct driver_steps {
     /* What can be told on the host, before the device is taken; may be null. Returns OFFLOADED if
-     * the call may go on. It may write outputs, but no input. */
+     * the call may go on. */
     enum route (*screen)(const struct lapack_call *call, const struct cpu_blas *library);
     void (*run)(struct trip *trip);
 };

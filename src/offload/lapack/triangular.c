@@ -1,5 +1,5 @@
 /* The routines that are given a triangular factor: trtrs, trtri, potrs and potri. They are level 3
- * alone, which is three times faster than cuSOLVER's own inverses and has no 32-bit limit. */
+ * alone, which has no 32-bit limit. */
 #include "offload/lapack/drivers.h"
 
 static enum route screen(const struct lapack_call *call, const struct cpu_blas *library) {
