@@ -22,7 +22,8 @@ target_link_libraries(fake_cublas PRIVATE fake_driver)
 add_fake(fake_cusolver libcusolver.so.12 backend/fake_cusolver.c)
 target_link_libraries(fake_cusolver PRIVATE fake_cublas fake_driver)
 
-foreach(source base/test_base.c transfer/test_prefault.c transfer/test_spread.c
+foreach(source base/test_base.c transfer/test_move.c transfer/test_prefault.c
+               transfer/test_spread.c
                offload/test_cost.c offload/test_differential.c offload/test_recovery.c
                lapack/test_failures.c)
   get_filename_component(name ${source} NAME_WE)
@@ -38,6 +39,7 @@ target_link_libraries(scenarios PRIVATE support)
 set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON)
 
 add_test(base test_base)
+add_test(move test_move)
 add_test(prefault test_prefault)
 add_test(spread test_spread)
 add_test(cost test_cost)

@@ -5,7 +5,7 @@ struct range region_rows(const struct region *region, int64_t column) {
     if (region->part == PART_LOWER)
         return range_between(column + skipped, region->rows);
     if (region->part == PART_UPPER)
-        return range_between(0, column + 1 - skipped);
+        return range_between(0, region_diagonal_row(region, column) + 1 - skipped);
     return range_between(0, region->rows);
 }
 

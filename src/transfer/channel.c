@@ -11,6 +11,9 @@ enum {
     SMALLEST_SLICE_BYTES = 64 * KIB,
     /* More would keep the other direction's slices waiting in the copiers' queue. */
     MAX_CHUNKS_PACKING = 3,
+    /* Large arrays start just past the start of a page, and a copy is slow if its target leads its
+     * source by a few bytes within their pages. */
+    RING_START = 2048,
 };
 
 _Static_assert(CHANNEL_MARKERS *SLICES_PER_CHUNK <= MAX_QUEUED_SLICES, "the queue is too short");
@@ -19,13 +22,16 @@ _Static_assert(CHANNEL_MARKERS *SLICES_PER_CHUNK <= MAX_QUEUED_SLICES, "the queu
  * Small chunks also walk the whole ring: the device reads slowly what is still in a core's cache.
  */
 static size_t ring_bytes(const struct channel *channel) {
-    return (CHANNEL_DEPTH + 2) * channel->chunk_bytes;
+    return RING_START + (CHANNEL_DEPTH + 2) * channel->chunk_bytes;
 }
 
 hoist_status channel_open(struct channel *channel, struct device *device, struct copiers *copiers,
                           enum direction direction, size_t chunk_bytes) {
-    *channel = (struct channel){
-        .device = device, .copiers = copiers, .direction = direction, .chunk_bytes = chunk_bytes};
+    *channel = (struct channel){.device = device,
+                                .copiers = copiers,
+                                .direction = direction,
+                                .chunk_bytes = chunk_bytes,
+                                .ring_cursor = RING_START};
     size_t bytes = ring_bytes(channel);
     char *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (ring == MAP_FAILED)
@@ -85,7 +91,7 @@ static void cut_chunk(struct channel *channel, struct chunk *chunk) {
 
     size_t bytes = (size_t)round_up((int64_t)bytes_in(chunk), 256);
     if (channel->ring_cursor + bytes > ring_bytes(channel))
-        channel->ring_cursor = 0;
+        channel->ring_cursor = RING_START;
     chunk->staging = channel->ring + channel->ring_cursor;
     channel->ring_cursor += bytes;
 }
@@ -101,7 +107,6 @@ static void start_copy(struct channel *channel, struct chunk *chunk) {
             .columns = {chunk->columns.first + at, smaller(width, chunk->columns.count - at)},
             .packed = chunk->staging + at * column_bytes,
             .direction = channel->direction,
-            .past_cache = chunk->transfer.past_cache,
             .unfinished = &chunk->unfinished_slices};
     chunk->unfinished_slices = count;
     if (count == 1)

@@ -21,10 +21,6 @@ struct transfer {
     char *on_device;
     bool last_column_first;
     int64_t device_ld; /* 0 if it lies there packed, as it crosses */
-    /* The device reads slowly what is in a core's cache, so an upload starts sooner if it is packed
-     * past the cache. That takes more of the memory's bandwidth, which long two-way traffic lacks.
-     */
-    bool past_cache;
 };
 
 struct chunk {

@@ -40,7 +40,7 @@ struct job {
 
 void slice_run(const struct slice *slice) {
     if (slice->direction == TO_DEVICE)
-        pack(slice->region, slice->columns, slice->packed, slice->past_cache);
+        pack(slice->region, slice->columns, slice->packed);
     else
         unpack(slice->region, slice->columns, slice->packed);
     atomic_fetch_sub(slice->unfinished, 1);

@@ -16,7 +16,6 @@ struct slice {
     struct range columns;
     char *packed;
     enum direction direction;
-    bool past_cache;
     atomic_int *unfinished; /* lowered by one when the slice is done */
 };
 

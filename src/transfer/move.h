@@ -5,7 +5,7 @@
 #include "transfer/link.h"
 
 /* Returns when it has arrived. Only a triangle's own part crosses, and a little zero beside its
- * diagonal; a lower one may be taller than wide. Call it under copiers_work. Afterwards the
+ * diagonal. Call it under copiers_work. Afterwards the
  * channel's `finished` and `bytes_moved` speak of this move alone. */
 hoist_status link_move(struct link *link, enum direction direction, const struct region *region,
                        struct matrix on_device);
