@@ -54,7 +54,7 @@ static void check_pivots(struct trip *trip, struct device_matrix factors) {
     /* Later steps may have magnified the noise. A dependent row comes last, whatever the scaling.
      */
     double slack = has_small ? 16 : 1;
-    if ((has_small && is_rounding_noise(trip, factors, least, slack)) ||
+    if ((has_small && least < last && is_rounding_noise(trip, factors, least, slack)) ||
         is_rounding_noise(trip, factors, last, slack))
         trip_decline(trip, STAY_SINGULAR);
 }

@@ -3,25 +3,32 @@
 
 #include "offload/lapack/drivers.h"
 
-/* Between the two precisions, by way of the host: the solver has no such routine. */
+/* Between the two precisions, by way of the host: the solver has no such routine. A few columns at
+ * a time, since fetching fresh pages would take longer than all the rest. */
 static void convert(struct trip *trip, struct device_matrix from, struct device_matrix to) {
+    enum { NUMBERS_AT_ONCE = 1 << 19 };
     if (!trip_is_live(trip))
         return;
-    int64_t count = from.rows * from.columns * (is_complex(from.type) ? 2 : 1);
-    double *doubles = calloc((size_t)count, sizeof *doubles);
-    float *singles = calloc((size_t)count, sizeof *singles);
-    if (doubles && singles) {
-        bool widens = is_double(to.type);
-        download(trip, from, array_like(from, widens ? (void *)singles : doubles));
-        for (int64_t i = 0; i < count; i++) {
+    int64_t per_column = from.rows * (is_complex(from.type) ? 2 : 1);
+    int64_t width = smaller(divide_up(NUMBERS_AT_ONCE, per_column), from.columns);
+    double *doubles = calloc((size_t)(width * per_column), sizeof *doubles);
+    float *singles = calloc((size_t)(width * per_column), sizeof *singles);
+    if (!doubles || !singles)
+        trip_decline(trip, STAY_NO_MEMORY);
+    bool widens = is_double(to.type);
+    struct range rows = {0, from.rows};
+    for (int64_t first = 0; doubles && singles && first < from.columns; first += width) {
+        struct range columns = range_between(first, smaller(first + width, from.columns));
+        struct device_matrix source = block_of(from, rows, columns);
+        struct device_matrix target = block_of(to, rows, columns);
+        download(trip, source, array_like(source, widens ? (void *)singles : doubles));
+        for (int64_t i = 0; i < columns.count * per_column; i++) {
             if (widens)
                 doubles[i] = singles[i];
             else
                 singles[i] = (float)doubles[i];
         }
-        upload(trip, array_like(to, widens ? (void *)doubles : singles), to);
-    } else {
-        trip_decline(trip, STAY_NO_MEMORY);
+        upload(trip, array_like(target, widens ? (void *)doubles : singles), target);
     }
     free(doubles);
     free(singles);
@@ -124,7 +131,7 @@ static void run(struct trip *trip) {
     struct svd svd = factor_svd(trip, lapack_gives_vectors(call));
     struct device_matrix left = long_vectors(trip, &svd, svd.is_adjoint ? vh.rows : u.columns);
     struct device_matrix right = svd.vh;
-    if (svd.is_adjoint) {
+    if (svd.is_adjoint && lapack_gives_vectors(call)) {
         right = new_adjoint(trip, left);
         left = new_adjoint(trip, svd.vh);
     }
