@@ -1,11 +1,12 @@
 """LAPACK through NumPy, SciPy and LAPACKE."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import has_gpu, installed, python
+from conftest import has_gpu, installed, output_of, python
 from test_netlib_lapack import names_in
 
 CHECKS = Path(__file__).with_name("checks.py")
@@ -51,6 +52,27 @@ def test_hard_input_at_sizes_that_go_by_default(hoist, check, precision, dtype):
         "--offload=always", sys.executable, CHECKS, check, order, dtype, NVIDIA_TF32_OVERRIDE=1
     )
     assert_all_offloaded(result, precision, routines)
+
+
+# The largest orders within cuSOLVER's 32-bit limits. trtrs has none, and goes beyond.
+LARGEST = {"getrf": 46336, "potrf": 46336, "trtrs": 46400, "orgqr": 46336, "ormqr": 29300}
+LARGEST |= {"syevd": 22880, "gesdd": 18912}
+
+
+@pytest.mark.parametrize("routine", LARGEST)
+@pytest.mark.parametrize("backend", ["host", "cuda"])
+def test_the_largest_orders(hoist, backend, routine):
+    """On the host it only keeps the checks themselves in working order."""
+    if backend == "cuda":
+        sizes = re.findall(r"(\d+) MiB", output_of(hoist.build / "bin/hoist", "info"))
+        if not has_gpu(hoist.build) or min(map(int, sizes)) < 38_000:
+            pytest.skip("needs a GPU and a host with 40 GB each")
+    order = LARGEST[routine] if backend == "cuda" else 100
+    script = CHECKS.with_name("largest.py")
+    result = hoist.run(
+        f"--backend={backend}", "--offload=always", sys.executable, script, routine, order
+    )
+    assert_all_offloaded(result, "d" if routine == "gesdd" else "s", routine)
 
 
 @pytest.mark.parametrize("order", [70, 600])
