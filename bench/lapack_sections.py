@@ -46,20 +46,15 @@ def mkl() -> str:
     )
 
 
-def lapack_routines(peers: Peers) -> None:
+def against_the_floor(peers: Peers, families: Sequence[str], precisions: str = PRECISIONS) -> None:
     """Each against cuSOLVER on the card, plus its bytes at 50 GB/s."""
+    columns = [(precision, n) for n in (4096, 8192) for precision in precisions]
     cases = [
-        square(precision, family, n, 2 if family not in SPECTRAL else 1)
-        for precision in PRECISIONS
-        for n in (4096, 8192)
-        for family in FAMILIES
-        # The rest of these take minutes in all.
-        if family not in SPECTRAL
-        or family[:2] == "sy"
-        or (n == 4096 and family != "geevx")
-        or (precision == "d" and (n == 4096 or family != "geevx"))
+        square(precision, family, n, 1 if family in SPECTRAL else 5 if n == 4096 else 2)
+        for precision, n in columns
+        for family in families
     ]
-    warm_up = [square(p, family, 700, 1) for p in PRECISIONS for family in FAMILIES]
+    warm_up = [square(p, family, 700, 1) for p in precisions for family in families]
     card = time_cases("card", warm_up + cases)[len(warm_up) :]
     hoist = with_hoist(peers, warm_up + cases, "--offload", "always")[len(warm_up) :]
     cells = {
@@ -70,10 +65,17 @@ def lapack_routines(peers: Peers) -> None:
         ): f"{milliseconds(ours)} ({ours / (theirs + case.link_seconds):.2f})"
         for case, ours, theirs in zip(cases, hoist, card, strict=True)
     }
-    columns = [(precision, n) for n in (4096, 8192) for precision in PRECISIONS]
     print_header("ms (against the floor)", *(f"{precision} {n}" for precision, n in columns))
-    for family in FAMILIES:
-        print_row(family, *(cells.get((family, *column), "") for column in columns))
+    for family in families:
+        print_row(family, *(cells[family, precision, n] for precision, n in columns))
+
+
+def lapack_routines(peers: Peers) -> None:
+    against_the_floor(peers, [family for family in FAMILIES if family not in SPECTRAL])
+
+
+def lapack_spectra(peers: Peers) -> None:
+    against_the_floor(peers, SPECTRAL)
 
 
 def lapack_cpu(peers: Peers) -> None:
@@ -191,4 +193,4 @@ def lapack_sweep(peers: Peers) -> None:
         sweep_in(peers, precision)
 
 
-ALL = [lapack_routines, lapack_cpu, linalg, svd_peers, learning, lapack_sweep]
+ALL = [lapack_routines, lapack_spectra, lapack_cpu, linalg, svd_peers, learning, lapack_sweep]
