@@ -81,8 +81,8 @@ def lapack_spectra(peers: Peers) -> None:
 def lapack_cpu(peers: Peers) -> None:
     orders = {"getrf": 8192, "potrf": 8192, "geqrf": 8192, "syevd": 4096, "syevr": 4096}
     orders |= {"gesdd": 4096, "geev": 2048}
-    cases = [square("d", family, n, 2) for family, n in orders.items()]
-    once = [replace(case, runs=2 if case.family in ("getrf", "potrf") else 1) for case in cases]
+    cases = [square("d", family, n) for family, n in orders.items()]
+    once = [replace(case, runs=3 if case.family in ("getrf", "potrf") else 1) for case in cases]
     columns = time_cases(SYSTEM, once), time_cases(mkl(), once), with_hoist(peers, cases)
     print_header("ms", "OpenBLAS", "MKL", "Hoist", "faster CPU / Hoist")
     for case, *times in zip(cases, *columns, strict=True):

@@ -25,7 +25,9 @@ static hoist_status advance_transfers(struct pipeline *pipeline, struct channel 
         const struct planned_transfer *next = &queue[(*started)++];
         channel_submit(channel,
                        &(struct transfer){next->region, pipeline->link->arena + next->place,
-                                          pipeline->plan->last_column_first, .device_ld = 0});
+                                          pipeline->plan->last_column_first,
+                                          .demotes = pipeline->plan->is_short &&
+                                                     channel->direction == TO_DEVICE});
         pipeline->advanced = true;
     }
     return channel_advance(channel, &pipeline->advanced);

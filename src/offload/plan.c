@@ -187,7 +187,8 @@ static hoist_status add_windows(struct planner *planner) {
 
 hoist_status plan_make(const struct level3_call *call, const struct tiling *tiling,
                        struct plan *plan) {
-    *plan = (struct plan){.last_column_first = works_backwards(call) && call->side == 'R'};
+    *plan = (struct plan){.last_column_first = works_backwards(call) && call->side == 'R',
+                          .is_short = tiling->bytes_moved <= 128.0 * MIB};
     struct planner planner = {.call = call, .tiling = tiling, .plan = plan};
     slots_init(&planner.slots, tiling);
     hoist_status status = add_windows(&planner);

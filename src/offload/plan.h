@@ -34,6 +34,7 @@ struct plan {
     size_t memory;
     /* Whether the columns of each tile of C depend on those to their right. */
     bool last_column_first;
+    bool is_short; /* it ends before the link has settled */
 };
 
 hoist_status plan_make(const struct level3_call *call, const struct tiling *tiling,

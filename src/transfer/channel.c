@@ -107,6 +107,7 @@ static void start_copy(struct channel *channel, struct chunk *chunk) {
             .columns = {chunk->columns.first + at, smaller(width, chunk->columns.count - at)},
             .packed = chunk->staging + at * column_bytes,
             .direction = channel->direction,
+            .demotes = chunk->transfer.demotes,
             .unfinished = &chunk->unfinished_slices};
     chunk->unfinished_slices = count;
     if (count == 1)

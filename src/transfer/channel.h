@@ -21,6 +21,7 @@ struct transfer {
     char *on_device;
     bool last_column_first;
     int64_t device_ld; /* 0 if it lies there packed, as it crosses */
+    bool demotes;      /* see staging.h */
 };
 
 struct chunk {

@@ -40,9 +40,9 @@ struct job {
 
 void slice_run(const struct slice *slice) {
     if (slice->direction == TO_DEVICE)
-        pack(slice->region, slice->columns, slice->packed);
+        pack(slice->region, slice->columns, slice->packed, slice->demotes);
     else
-        unpack(slice->region, slice->columns, slice->packed);
+        unpack(slice->region, slice->columns, slice->packed, slice->demotes);
     atomic_fetch_sub(slice->unfinished, 1);
 }
 

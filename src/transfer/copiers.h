@@ -16,6 +16,7 @@ struct slice {
     struct range columns;
     char *packed;
     enum direction direction;
+    bool demotes;
     atomic_int *unfinished; /* lowered by one when the slice is done */
 };
 

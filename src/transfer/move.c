@@ -25,7 +25,8 @@ static hoist_status submit(struct move *move, struct range rows, struct range co
                                 .on_device = move->on_device.data +
                                              (rows.first + columns.first * move->on_device.ld) *
                                                  whole->element_size,
-                                .device_ld = move->on_device.ld};
+                                .device_ld = move->on_device.ld,
+                                .demotes = true};
     if (has_diagonal) {
         transfer.region.part = whole->part;
         transfer.region.diagonal = whole->diagonal;

@@ -21,12 +21,13 @@ static void make_diagonal_real(const struct region *region, int64_t column, char
                (size_t)half);
 }
 
-void pack(const struct region *region, struct range columns, char *packed) {
+void pack(const struct region *region, struct range columns, char *packed, bool demotes) {
     int64_t size = region->element_size;
     int64_t stride = region->ld * size;
     int64_t packed_stride = packed_column_bytes(region);
     if (is_contiguous(region)) {
-        copy_to_staging(packed, region->data + columns.first * stride, columns.count * stride);
+        copy_to_staging(packed, region->data + columns.first * stride, columns.count * stride,
+                        demotes);
         return;
     }
     for (int64_t column = columns.first; column < range_end(columns); column++) {
@@ -39,23 +40,24 @@ void pack(const struct region *region, struct range columns, char *packed) {
             memset(packed + range_end(rows) * size, 0,
                    (size_t)(packed_stride - range_end(rows) * size));
         }
-        copy_to_staging(packed + rows.first * size, from, rows.count * size);
+        copy_to_staging(packed + rows.first * size, from, rows.count * size, demotes);
         make_diagonal_real(region, column, packed);
         packed += packed_stride;
     }
 }
 
-void unpack(const struct region *region, struct range columns, char *packed) {
+void unpack(const struct region *region, struct range columns, char *packed, bool demotes) {
     int64_t size = region->element_size;
     int64_t stride = region->ld * size;
     if (is_contiguous(region)) {
-        copy_from_staging(region->data + columns.first * stride, packed, columns.count * stride);
+        copy_from_staging(region->data + columns.first * stride, packed, columns.count * stride,
+                          demotes);
     } else {
         for (int64_t column = columns.first; column < range_end(columns); column++) {
             struct range rows = region_rows(region, column);
             make_diagonal_real(region, column, packed);
             copy_from_staging(region->data + column * stride + rows.first * size,
-                              packed + rows.first * size, rows.count * size);
+                              packed + rows.first * size, rows.count * size, demotes);
             packed += packed_column_bytes(region);
         }
     }

@@ -16,8 +16,8 @@ static inline int64_t packed_bytes(const struct region *region) {
 }
 
 /* `packed` holds just the given columns. What is outside the region is packed as zero, and is
- * neither read nor written in the matrix. */
-void pack(const struct region *region, struct range columns, char *packed);
-void unpack(const struct region *region, struct range columns, char *packed);
+ * neither read nor written in the matrix. staging.h explains `demotes`. */
+void pack(const struct region *region, struct range columns, char *packed, bool demotes);
+void unpack(const struct region *region, struct range columns, char *packed, bool demotes);
 
 #endif

@@ -57,9 +57,9 @@ static int64_t copy_up_to_a_line(char *to, const char *from, int64_t bytes) {
     return count;
 }
 
-WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes) {
-    int64_t at = copy_up_to_a_line(staging, from, bytes);
-    for (; at + LINE <= bytes; at += LINE) {
+WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes, bool demotes) {
+    int64_t at = demotes ? copy_up_to_a_line(staging, from, bytes) : 0;
+    for (; demotes && at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(beside(from + at, READ_AHEAD), 0, 2);
         __builtin_prefetch(beside(staging + at, WRITE_AHEAD), 1, 3);
         memcpy(staging + at, from + at, LINE);
@@ -68,12 +68,13 @@ WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes) 
     memcpy(staging + at, from + at, (size_t)(bytes - at));
 }
 
-WITH_HINTS void copy_from_staging(char *to, const char *staging, int64_t bytes) {
+WITH_HINTS void copy_from_staging(char *to, const char *staging, int64_t bytes, bool demotes) {
     int64_t at = copy_up_to_a_line(to, staging, bytes);
     for (; at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(beside(staging + at, READ_AHEAD), 0, 2);
         stream_line(to + at, staging + at);
-        demote(beside(staging + at, DEMOTE_BEHIND));
+        if (demotes)
+            demote(beside(staging + at, DEMOTE_BEHIND));
     }
     memcpy(to + at, staging + at, (size_t)(bytes - at));
 }

@@ -24,7 +24,7 @@ enum route screen_definite(const struct lapack_call *call, enum lapack_operand w
     trial.a = malloc((size_t)packed_bytes(&matrix));
     if (!trial.a)
         return STAY_NO_MEMORY;
-    pack(&matrix, (struct range){0, matrix.columns}, trial.a);
+    pack(&matrix, (struct range){0, matrix.columns}, trial.a, false);
     int64_t info = cpu_lapack_call(library, &trial);
     free(trial.a);
     return info == 0 ? OFFLOADED : STAY_SINGULAR;

@@ -39,7 +39,7 @@ static void *balancing_main(void *argument) {
     const struct balancing *balancing = argument;
     struct lapack_call call = *balancing->trip->call;
     struct region a = lapack_operand(&call, LAPACK_A);
-    pack(&a, (struct range){0, a.columns}, balancing->copy);
+    pack(&a, (struct range){0, a.columns}, balancing->copy, false);
     call.family = FAMILY_GEBAL;
     call.a = balancing->copy;
     call.lda = packed_ld(a.rows, a.element_size);
