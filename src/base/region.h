@@ -33,7 +33,7 @@ static inline struct range range_between(int64_t first, int64_t end) {
     return (struct range){first, larger(end - first, 0)};
 }
 
-/* A triangle may be taller than wide. The extra rows are whole, so an upper one has them on top. */
+/* A triangle may be taller than wide, but never wider. An upper one has the extra rows on top. */
 static inline int64_t region_diagonal_row(const struct region *region, int64_t column) {
     return region->part == PART_UPPER ? region->rows - region->columns + column : column;
 }

@@ -5,8 +5,8 @@
 #include "transfer/link.h"
 
 /* Returns when it has arrived. Only a triangle's own part crosses, and a little zero beside its
- * diagonal. Call it under copiers_work. Afterwards the
- * channel's `finished` and `bytes_moved` speak of this move alone. */
+ * diagonal. Call it under copiers_work. Afterwards the channel's `finished` and `bytes_moved` speak
+ * of this move alone. */
 hoist_status link_move(struct link *link, enum direction direction, const struct region *region,
                        struct matrix on_device);
 

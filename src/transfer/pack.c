@@ -28,6 +28,7 @@ void pack(const struct region *region, struct range columns, char *packed, bool 
     if (is_contiguous(region)) {
         copy_to_staging(packed, region->data + columns.first * stride, columns.count * stride,
                         demotes);
+        finish_copies();
         return;
     }
     for (int64_t column = columns.first; column < range_end(columns); column++) {
@@ -44,6 +45,7 @@ void pack(const struct region *region, struct range columns, char *packed, bool 
         make_diagonal_real(region, column, packed);
         packed += packed_stride;
     }
+    finish_copies();
 }
 
 void unpack(const struct region *region, struct range columns, char *packed, bool demotes) {
@@ -61,5 +63,5 @@ void unpack(const struct region *region, struct range columns, char *packed, boo
             packed += packed_column_bytes(region);
         }
     }
-    finish_copies_from_staging();
+    finish_copies();
 }

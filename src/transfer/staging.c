@@ -16,8 +16,20 @@ static void *beside(const char *line, intptr_t distance) {
 
 /* Processors that lack these hints take them as no-ops. */
 #if defined(__x86_64__) && (defined(__clang__) || __GNUC__ >= 9)
+#include <cpuid.h>
 #include <immintrin.h>
+#include <stdatomic.h>
 #define WITH_HINTS __attribute__((target("cldemote,prfchw")))
+
+/* Asked once, since a virtual machine traps the question. */
+static bool can_demote(void) {
+    static atomic_int known = -1;
+    unsigned words[4] = {0};
+    if (known < 0)
+        known = __get_cpuid_count(7, 0, words, words + 1, words + 2, words + 3) &&
+                (words[2] & bit_CLDEMOTE);
+    return known;
+}
 
 WITH_HINTS static void demote(void *line) {
     _cldemote(line);
@@ -33,11 +45,15 @@ static void stream_line(char *to, const char *from) {
         _mm_stream_si128((__m128i *)to + i, parts[i]);
 }
 
-void finish_copies_from_staging(void) {
+void finish_copies(void) {
     _mm_sfence();
 }
 #else
 #define WITH_HINTS
+
+static bool can_demote(void) {
+    return false;
+}
 
 static void demote(void *line) {
     (void)line;
@@ -47,7 +63,7 @@ static void stream_line(char *to, const char *from) {
     memcpy(to, from, LINE);
 }
 
-void finish_copies_from_staging(void) {}
+void finish_copies(void) {}
 #endif
 
 /* Returns how many bytes that took. */
@@ -57,7 +73,23 @@ static int64_t copy_up_to_a_line(char *to, const char *from, int64_t bytes) {
     return count;
 }
 
+WITH_HINTS static void stream(char *to, const char *from, int64_t bytes, bool demotes_source) {
+    int64_t at = copy_up_to_a_line(to, from, bytes);
+    for (; at + LINE <= bytes; at += LINE) {
+        __builtin_prefetch(beside(from + at, READ_AHEAD), 0, 2);
+        stream_line(to + at, from + at);
+        if (demotes_source)
+            demote(beside(from + at, DEMOTE_BEHIND));
+    }
+    memcpy(to + at, from + at, (size_t)(bytes - at));
+}
+
 WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes, bool demotes) {
+    /* Main memory is the next best place. */
+    if (demotes && !can_demote()) {
+        stream(staging, from, bytes, false);
+        return;
+    }
     int64_t at = demotes ? copy_up_to_a_line(staging, from, bytes) : 0;
     for (; demotes && at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(beside(from + at, READ_AHEAD), 0, 2);
@@ -68,15 +100,8 @@ WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes, 
     memcpy(staging + at, from + at, (size_t)(bytes - at));
 }
 
-WITH_HINTS void copy_from_staging(char *to, const char *staging, int64_t bytes, bool demotes) {
-    int64_t at = copy_up_to_a_line(to, staging, bytes);
-    for (; at + LINE <= bytes; at += LINE) {
-        __builtin_prefetch(beside(staging + at, READ_AHEAD), 0, 2);
-        stream_line(to + at, staging + at);
-        if (demotes)
-            demote(beside(staging + at, DEMOTE_BEHIND));
-    }
-    memcpy(to + at, staging + at, (size_t)(bytes - at));
+void copy_from_staging(char *to, const char *staging, int64_t bytes, bool demotes) {
+    stream(to, staging, bytes, demotes);
 }
 
 void prefetch_start(const char *from, int64_t bytes) {

@@ -10,10 +10,10 @@
 #include <stdint.h>
 
 void copy_to_staging(char *staging, const char *from, int64_t bytes, bool demotes);
-
-/* Another thread sees the bytes only after `finish_copies_from_staging`. */
 void copy_from_staging(char *to, const char *staging, int64_t bytes, bool demotes);
-void finish_copies_from_staging(void);
+
+/* Only after this do other threads, and the device, see what those two wrote. */
+void finish_copies(void);
 
 /* The processor's own prefetcher stops at each page, and cannot foresee the next column. */
 void prefetch_start(const char *from, int64_t bytes);
