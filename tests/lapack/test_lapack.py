@@ -229,3 +229,16 @@ a, b = np.eye(5) + 0.1, np.random.default_rng(1).random((5, 6500))
 np.testing.assert_allclose(a @ scipy.linalg.cho_solve(scipy.linalg.cho_factor(a), b), b)
 """
     assert offloading.run(*python(script)).routine("dpotrs")["offloaded"] == 1
+
+
+def test_a_graded_svd_in_single_precision_is_redone_in_double(fake_cuda):
+    script = """
+import numpy as np, scipy.linalg
+a = np.random.default_rng(1).standard_normal((523, 1046), "f").view("F")
+a *= np.geomspace(1, 1e-5, 523)
+u, values, vh = scipy.linalg.svd(a)
+np.testing.assert_allclose((u * values) @ vh, a, atol=1e-4)
+"""
+    counts = fake_cuda.run("--offload=always", *python(script)).routine("cgesdd")
+    # A goes up in both precisions, and then U and V return narrowed.
+    assert counts["bytes_to_device"] // (8 * 523**2) == 1 + 2 + 1 + 1

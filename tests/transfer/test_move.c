@@ -5,17 +5,22 @@
 #include "support/testing.h"
 #include "transfer/move.h"
 
-static bool belongs(const struct region *region, int64_t row, int64_t column) {
-    if (row >= region->rows)
-        return false;
-    if (region->part == PART_UPPER)
-        return region->rows - row >= region->columns - column;
-    return region->part == PART_ALL || row >= column;
+/* Whether the byte at this place in a column crosses. */
+static bool crosses(const struct region *region, int64_t byte, int64_t column) {
+    int64_t row = byte / region->element_size;
+    if (row >= region->rows || region->part == PART_ALL)
+        return row < region->rows;
+    int64_t depth = region->part == PART_LOWER ? row - column
+                                               : (region->rows - row) - (region->columns - column);
+    if (depth != 0 || region->diagonal == DIAGONAL_STORED)
+        return depth >= 0;
+    return region->diagonal == DIAGONAL_REAL && byte % 2 == 0;
 }
 
-/* An element is one byte, which is never zero. */
+/* An element is two bytes, neither of them zero. */
 static void round_trip(struct link *link, struct region region, size_t offset) {
-    size_t bytes = (size_t)(region.ld * region.columns);
+    int64_t stride = 2 * region.ld;
+    size_t bytes = (size_t)(stride * region.columns);
     char *given = malloc(bytes + offset);
     char *returned = calloc(bytes + offset, 1);
     char *on_device = calloc(bytes, 1);
@@ -28,10 +33,10 @@ static void round_trip(struct link *link, struct region region, size_t offset) {
 
     int64_t wrong = 0;
     for (int64_t column = 0; column < region.columns; column++) {
-        for (int64_t row = 0; row < region.ld; row++) {
-            int64_t at = row + column * region.ld;
-            int expected = belongs(&region, row, column) ? given[offset + at] : 0;
-            wrong += on_device[at] != expected || region.data[at] != expected;
+        for (int64_t byte = 0; byte < stride; byte++) {
+            int64_t at = byte + column * stride;
+            bool arrived = on_device[at] == given[offset + at] && region.data[at] == on_device[at];
+            wrong += crosses(&region, byte, column) ? !arrived : on_device[at] || region.data[at];
         }
     }
     assert_int_equal(wrong, 0);
@@ -46,13 +51,20 @@ static void each_part_crosses_alone_at_any_alignment(void **state) {
     struct link *link = NULL;
     assert_ok(host_backend.open(0, &device));
     assert_ok(link_open(device, 0, USUAL_CHUNK_BYTES, &link));
-    for (enum part part = PART_ALL; part <= PART_UPPER; part++) {
-        for (int64_t order = 1; order < 900; order += 37)
-            round_trip(link,
-                       (struct region){NULL, order + order % 3, order, order, 1, .part = part},
-                       (size_t)order % 64);
+    const struct region kinds[] = {{.part = PART_ALL},
+                                   {.part = PART_LOWER},
+                                   {.part = PART_UPPER},
+                                   {.part = PART_LOWER, .diagonal = DIAGONAL_UNIT},
+                                   {.part = PART_UPPER, .diagonal = DIAGONAL_UNIT},
+                                   {.part = PART_LOWER, .diagonal = DIAGONAL_REAL},
+                                   {.part = PART_UPPER, .diagonal = DIAGONAL_REAL}};
+    for (const struct region *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        for (int64_t n = 1; n < 600; n += 37)
+            round_trip(link, (struct region){NULL, n + n % 3, n, n, 2, kind->part, kind->diagonal},
+                       (size_t)n % 64);
         int64_t rows = MAX_TRANSFER_ROWS + 300;
-        round_trip(link, (struct region){NULL, rows + 1, rows, 270, 1, .part = part}, 16);
+        round_trip(link, (struct region){NULL, rows + 1, rows, 260, 2, kind->part, kind->diagonal},
+                   16);
     }
     link_close(link);
 }
