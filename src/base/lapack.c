@@ -16,10 +16,6 @@ enum routine lapack_routine(const struct lapack_call *call) {
     [FAMILY_##family] = {.type = TYPE_Z COMPLEX_ARGUMENTS(family, AS_NOTHING, AS_ONE, AS_NOTHING)},
 static const struct lapack_call taken[FAMILY_COUNT] = {LAPACK_FAMILIES(INTEGERS_TAKEN, )};
 
-bool takes_rows(enum family family) {
-    return taken[family].m;
-}
-
 bool takes_workspace(enum family family) {
     return taken[family].lwork;
 }
@@ -29,7 +25,7 @@ static bool is_svd(enum family family) {
 }
 
 void lapack_complete(struct lapack_call *call) {
-    if (!takes_rows(call->family))
+    if (!taken[call->family].m)
         call->m = call->n;
     if (call->family != FAMILY_GESDD)
         return;

@@ -34,8 +34,7 @@ enum lapack_operand { LAPACK_A, LAPACK_B, LAPACK_U, LAPACK_V };
 
 enum routine lapack_routine(const struct lapack_call *call);
 
-/* Whether the family's routines take the argument. */
-bool takes_rows(enum family family);
+/* Whether the family's routines take lwork. */
 bool takes_workspace(enum family family);
 
 /* Fills in m where it is n, and gesdd's job as gesvd would spell it. */
