@@ -84,20 +84,24 @@ WITH_HINTS static void stream(char *to, const char *from, int64_t bytes, bool de
     memcpy(to + at, from + at, (size_t)(bytes - at));
 }
 
-WITH_HINTS void copy_to_staging(char *staging, const char *from, int64_t bytes, bool demotes) {
-    /* Main memory is the next best place. */
-    if (demotes && !can_demote()) {
-        stream(staging, from, bytes, false);
-        return;
-    }
-    int64_t at = demotes ? copy_up_to_a_line(staging, from, bytes) : 0;
-    for (; demotes && at + LINE <= bytes; at += LINE) {
+WITH_HINTS static void copy_and_demote(char *to, const char *from, int64_t bytes) {
+    int64_t at = copy_up_to_a_line(to, from, bytes);
+    for (; at + LINE <= bytes; at += LINE) {
         __builtin_prefetch(beside(from + at, READ_AHEAD), 0, 2);
-        __builtin_prefetch(beside(staging + at, WRITE_AHEAD), 1, 3);
-        memcpy(staging + at, from + at, LINE);
-        demote(beside(staging + at, DEMOTE_BEHIND));
+        __builtin_prefetch(beside(to + at, WRITE_AHEAD), 1, 3);
+        memcpy(to + at, from + at, LINE);
+        demote(beside(to + at, DEMOTE_BEHIND));
     }
-    memcpy(staging + at, from + at, (size_t)(bytes - at));
+    memcpy(to + at, from + at, (size_t)(bytes - at));
+}
+
+void copy_to_staging(char *staging, const char *from, int64_t bytes, bool demotes) {
+    if (!demotes)
+        memcpy(staging, from, (size_t)bytes);
+    else if (can_demote())
+        copy_and_demote(staging, from, bytes);
+    else
+        stream(staging, from, bytes, false); /* main memory is the next best place */
 }
 
 void copy_from_staging(char *to, const char *staging, int64_t bytes, bool demotes) {
