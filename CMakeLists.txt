@@ -30,6 +30,7 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
 add_library(engine STATIC ${engine_sources})
 target_link_libraries(engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(engine INTERFACE LINKER:--as-needed)
+include(cmake/kernels.cmake)
 if(HOIST_SANITIZE)
   # GCC mistakes UBSan's own checks for null arguments to snprintf.
   target_compile_options(engine PUBLIC -fsanitize=${HOIST_SANITIZE} -fno-sanitize-recover=all -g
@@ -37,7 +38,8 @@ if(HOIST_SANITIZE)
   target_link_options(engine INTERFACE -fsanitize=${HOIST_SANITIZE})
 endif()
 
-add_library(hoist SHARED src/api/hoist.c)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+add_library(hoist SHARED ${api_sources})
 target_link_libraries(hoist PRIVATE engine)
 target_include_directories(hoist INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(hoist PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0

@@ -4,6 +4,7 @@
  *   time_level3 busy   the same, each time just after a call that leaves its threads spinning
  *   time_level3 copy   plain copies to the card, one cuBLAS call, and a plain copy back
  *   time_level3 card   that cuBLAS call alone
+ *   time_level3 clblast   one call of CLBlast's gemm alone
  *
  * A line is: routine, the flags transa transb side uplo diag as one word, m, n, k, padding, beta,
  * timed runs, and calls in each run. The answer is the best time of one call, in seconds. */
@@ -14,6 +15,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "backend/opencl/clblast.h"
 #include "base/clock.h"
 #include "support/problem.h"
 
@@ -65,40 +67,41 @@ static double time_after_cpu_call(struct job *job) {
     return time_blas(job);
 }
 
-static double time_cublas(struct job *job, bool with_copies) {
-    const struct backend *cuda = card->backend;
+static double time_on_card(struct job *job, bool with_copies) {
+    const struct backend *backend = card->backend;
     struct problem *problem = &job->problem;
     struct level3_call call = problem->call;
     const struct stored_matrix *host[] = {
         &problem->a, call.operation == OP_TRMM ? &problem->c : &problem->b, &problem->c};
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
-        must(cuda->allocate(card, host[operand]->bytes + 1, &call.matrices[operand].data));
+        must(backend->allocate(card, host[operand]->bytes + 1, &call.matrices[operand].data));
     bool sends_c = level3_reads_output(&call) || problem->c.uplo || problem->c.ld > problem->c.rows;
 
     double start = now();
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
         if (host[operand]->data && (operand != OPERAND_C || sends_c))
-            must(cuda->upload(card, plain_copy(call.matrices[operand].data, host[operand]->data,
-                                               host[operand]->bytes)));
-    must(cuda->drain(card));
+            must(backend->upload(card, plain_copy(call.matrices[operand].data, host[operand]->data,
+                                                  host[operand]->bytes)));
+    must(device_drain(card));
     double launched = now();
-    must(cuda->level3(card, 0, &call));
-    must(cuda->drain(card));
+    must(backend == &cuda_backend ? backend->level3(card, MAIN_LANE, &call)
+                                  : clblast_gemm(main_lane(card), &call));
+    must(device_drain(card));
     double computed = now();
-    must(cuda->download(
+    must(backend->download(
         card, plain_copy(problem->c.data, call.matrices[OPERAND_C].data, problem->c.bytes)));
-    must(cuda->drain(card));
+    must(device_drain(card));
     double end = now();
 
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
-        cuda->release(card, call.matrices[operand].data);
+        backend->release(card, call.matrices[operand].data);
     return with_copies ? end - start : computed - launched;
 }
 
 static double time_once(const char *mode, struct job *job) {
     problem_reset(&job->problem);
     if (card)
-        return time_cublas(job, strcmp(mode, "copy") == 0);
+        return time_on_card(job, strcmp(mode, "copy") == 0);
     return strcmp(mode, "busy") == 0 ? time_after_cpu_call(job) : time_blas(job);
 }
 
@@ -122,11 +125,13 @@ static struct job parse_job(char *line) {
 }
 
 int main(int argc, char **argv) {
-    require(argc == 2, "usage: time_level3 blas|busy|copy|card < CALLS");
+    require(argc == 2, "usage: time_level3 blas|busy|copy|card|clblast < CALLS");
     const char *mode = argv[1];
-    if (strcmp(mode, "copy") == 0 || strcmp(mode, "card") == 0) {
-        must(backend_open(&cuda_backend, &(struct options){.device_count = 1}, &card));
-        must(cuda_backend.enter(card));
+    bool is_opencl = strcmp(mode, "clblast") == 0;
+    if (is_opencl || strcmp(mode, "copy") == 0 || strcmp(mode, "card") == 0) {
+        must(backend_open(is_opencl ? &opencl_backend : &cuda_backend,
+                          &(struct options){.device_count = 1}, &card));
+        must(card->backend->enter(card));
     } else {
         require(dlopen("libblas.so.3", RTLD_NOW | RTLD_GLOBAL), "cannot load libblas.so.3");
         blas = blas_from(RTLD_DEFAULT, INTERFACE_FORTRAN);

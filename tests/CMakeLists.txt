@@ -1,6 +1,5 @@
 find_path(CMOCKA_INCLUDE cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-find_path(CUDA_INCLUDE cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 set(HOIST_REFERENCE_BLAS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas
     CACHE PATH "The folder with netlib's libblas.so.3 and its testers")
 include_directories(. ${CMOCKA_INCLUDE})
@@ -21,6 +20,8 @@ add_fake(fake_cublas libcublas.so.13 backend/fake_cublas.c)
 target_link_libraries(fake_cublas PRIVATE fake_driver)
 add_fake(fake_cusolver libcusolver.so.12 backend/fake_cusolver.c)
 target_link_libraries(fake_cusolver PRIVATE fake_cublas fake_driver)
+add_fake(fake_cusparse libcusparse.so.12 backend/fake_cusparse.c)
+target_link_libraries(fake_cusparse PRIVATE fake_driver)
 
 foreach(source base/test_base.c transfer/test_move.c transfer/test_prefault.c
                transfer/test_spread.c
@@ -47,19 +48,32 @@ add_test(recovery test_recovery)
 add_test(lapack-failures test_failures)
 add_test(differential-host test_differential host)
 add_test(differential-fake-cuda test_differential cuda)
+add_test(differential-opencl test_differential opencl)
 add_test(differential-cuda test_differential cuda)
 # The reference library defines which elements a routine may read.
 set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
+set(on_fake_cuda "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=")
 set_tests_properties(recovery lapack-failures differential-fake-cuda PROPERTIES
-                     ENVIRONMENT "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=")
+                     ENVIRONMENT "${on_fake_cuda}")
 set_tests_properties(recovery differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(differential-cuda PROPERTIES ENVIRONMENT HOIST_TEST_SIZE=3000)
 
-if(CUDA_INCLUDE)
-  add_test(cuda-declarations ${CMAKE_C_COMPILER} -fsyntax-only -isystem ${CUDA_INCLUDE}
-           -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
-           ${CMAKE_CURRENT_SOURCE_DIR}/backend/declarations.c)
-else()
-  add_test(cuda-declarations sh -c "echo 'skipped: no CUDA toolkit' && exit 77")
-  set_tests_properties(cuda-declarations PROPERTIES SKIP_RETURN_CODE 77)
-endif()
+add_subdirectory(api)
+
+# Each file compiles only if Hoist's declarations agree with the vendor's headers.
+function(check_declarations vendor headers)
+  if(headers)
+    add_test(${vendor}-declarations ${CMAKE_C_COMPILER} -fsyntax-only -isystem ${headers}
+             -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
+             ${CMAKE_CURRENT_SOURCE_DIR}/backend/declarations/${vendor}.c)
+  else()
+    add_test(${vendor}-declarations sh -c "echo 'skipped: no headers' && exit 77")
+    set_tests_properties(${vendor}-declarations PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+find_path(CUDA_INCLUDE cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+find_path(CLBLAST_INCLUDE clblast_c.h)
+find_path(SUITESPARSE_INCLUDE SuiteSparseQR_C.h PATH_SUFFIXES suitesparse)
+check_declarations(cuda ${CUDA_INCLUDE})
+check_declarations(opencl ${CLBLAST_INCLUDE})
+check_declarations(suitesparse ${SUITESPARSE_INCLUDE})

@@ -2,13 +2,18 @@
 #ifndef HOIST_BACKEND_BACKEND_H
 #define HOIST_BACKEND_BACKEND_H
 
+#include "base/csr.h"
 #include "base/lapack.h"
 #include "base/level3.h"
 #include "base/options.h"
+#include "base/vector.h"
 
 /* Work in one lane runs in order. Lanes run side by side. */
 enum { COMPUTE_LANES = 4 };
 enum { LANE_UPLOAD = COMPUTE_LANES, LANE_DOWNLOAD, LANE_COUNT };
+
+/* Where all work goes that names no lane. */
+enum { MAIN_LANE = 0 };
 
 /* A marker is put in a lane, and is reached when the work before it is complete. */
 enum { MARKER_COUNT = 160 };
@@ -16,15 +21,17 @@ enum { MARKER_COUNT = 160 };
 struct device_speed {
     double single_flops, double_flops; /* sustained in a large product, per second */
     double link_bytes;                 /* one way, per second */
+    bool factors_on_cpu;               /* its factorisations wait for panels there */
 };
 
 /* What the cost model assumes until it has seen the device. */
-#define TYPICAL_DEVICE_SPEED ((struct device_speed){20e12, 20e12, 24e9})
+#define TYPICAL_DEVICE_SPEED ((struct device_speed){20e12, 20e12, 24e9, false})
 
 struct device_info {
     char name[128];
     int capability_major, capability_minor; /* 0 outside CUDA */
     size_t memory;
+    bool is_gpu, has_fp64;
     struct device_speed speed;
 };
 
@@ -46,6 +53,9 @@ struct device {
     struct device_info info;
 };
 
+/* Drivers stage so much by themselves at no loss. */
+enum { MOST_UNPINNED_BYTES = 64 * KIB };
+
 /* `count` runs of `bytes` each, a pitch apart. */
 struct strided_copy {
     char *to;
@@ -64,35 +74,71 @@ struct device_matrix {
     int64_t ld, rows, columns;
 };
 
-/* What the LAPACK drivers need beyond level 3. All of it runs in SOLVER_LANE. */
-enum { SOLVER_LANE = 0 };
+/* The elements from each matrix of a batch to the next. */
+struct batch {
+    int64_t count, strides[OPERAND_COUNT];
+};
 
+static inline struct level3_call batch_member(const struct level3_call *first,
+                                              const struct batch *batch, int64_t index) {
+    struct level3_call member = *first;
+    for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
+        member.matrices[operand].data +=
+            index * batch->strides[operand] * element_size(first->type);
+    return member;
+}
+
+/* A vendor's LAPACK on the device. */
 struct solver {
     double start_seconds;
     /* Must have succeeded before the rest is called. */
     hoist_status (*start)(struct device *device);
 
-    hoist_status (*clear)(struct device *device, char *memory, size_t bytes);
-    /* to = factor op(from). The two may be one matrix if `trans` is N. */
-    hoist_status (*copy)(struct device *device, char trans, double factor,
-                         const struct device_matrix *from, const struct device_matrix *to);
-    /* The sum of the absolute values of so many real numbers. It waits for the answer. */
-    hoist_status (*sum_magnitudes)(struct device *device, enum element_type type, const char *data,
-                                   int64_t count, double *sum);
-
     /* These take getrf, getrs, potrf, geqrf, orgqr, ormqr, syevd, gesdd, gesvd and geev, with
      * LAPACK's results, on device memory and with 64-bit pivots. An SVD is square, with job A or N
      * on both sides; gesdd is the fast one, and may give up with a positive info. geev has no left
-     * vectors, and `imaginary` follows `values`. `workspace` reads no matrix. `run` waits. */
+     * vectors, and `imaginary` follows `values`. `workspace` reads no matrix. `run` waits if the
+     * routine can fail. */
     hoist_status (*workspace)(struct device *device, const struct lapack_call *call, size_t *bytes);
     hoist_status (*run)(struct device *device, const struct lapack_call *call, char *workspace,
                         int64_t *info);
 };
 
+/* c = alpha a b + beta c, where a has entries and c has columns. */
+struct sparse_product {
+    struct csr *a;
+    struct scalar alpha, beta;
+    struct device_matrix b, c;
+};
+
+/* a x = b in double precision, where a has entries of about 1. */
+struct sparse_system {
+    struct csr a;
+    bool is_definite;   /* so it is said to be */
+    double least_pivot; /* a diagonal of L or R that is no larger makes it singular */
+    char *b, *x;
+};
+
+/* Only `multiply` is never null. Each start must have succeeded before what follows it is called.
+ */
+struct sparse_routines {
+    hoist_status (*start_products)(struct device *device);
+    hoist_status (*multiply)(struct device *device, const struct sparse_product *product);
+    /* Frees what `multiply` has prepared. */
+    void (*forget)(struct device *device, struct csr *matrix);
+
+    hoist_status (*start_solver)(struct device *device);
+    /* Takes 32-bit indices, and waits. */
+    hoist_status (*solve)(struct device *device, const struct sparse_system *system,
+                          bool *is_singular);
+};
+
 struct backend {
     const char *name;
     double start_seconds;
-    const struct solver *solver;
+    double compile_seconds;      /* before the first call in each precision */
+    const struct solver *solver; /* if null, LAPACK is composed from the rest of this table */
+    const struct sparse_routines *sparse;
     bool computes_with_cpu_blas;
 
     /* Loads what it can, and returns the number of libraries described. */
@@ -110,28 +156,59 @@ struct backend {
     hoist_status (*free_memory)(struct device *device, size_t *bytes);
     hoist_status (*allocate)(struct device *device, size_t bytes, char **memory);
     void (*release)(struct device *device, char *memory);
-    hoist_status (*pin)(struct device *device, char *host, size_t bytes);
-    void (*unpin)(struct device *device, char *host);
+    /* May be null. Gives back what its own routines have kept. */
+    void (*release_scratch)(struct device *device);
+    hoist_status (*allocate_pinned)(struct device *device, size_t bytes, char **host);
+    void (*release_pinned)(struct device *device, char *host, size_t bytes);
 
-    /* These may return before their work is done. Host memory is pinned; trmm's B is not its C. */
+    /* The vendor's own objects. `adopt` checks a caller's memory and gives it an address; if the
+     * two differ, `release` ends the address and `locate` maps back. */
+    void *(*native_stream)(struct device *device);
+    hoist_status (*adopt)(struct device *device, void *native, size_t bytes, char **memory);
+    void (*locate)(struct device *device, const char *memory, void **native, size_t *offset);
+
+    /* These may return before their work is done. Host memory is pinned, unless there is little. */
     hoist_status (*upload)(struct device *device, struct strided_copy copy);
     hoist_status (*download)(struct device *device, struct strided_copy copy);
+    hoist_status (*clear)(struct device *device, char *memory, size_t bytes);
+    /* to = factor op(from). The two may be one matrix if `trans` is N. */
+    hoist_status (*copy)(struct device *device, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to);
+    /* Waits if the operation has a result. */
+    hoist_status (*vector)(struct device *device, const struct vector_call *call,
+                           struct vector_result *result);
     hoist_status (*level3)(struct device *device, int lane, const struct level3_call *call);
+    hoist_status (*batched_gemm)(struct device *device, const struct level3_call *call,
+                                 const struct batch *batch);
+    /* Only where there is no solver. Exchanges each of the rows with the one that its 64-bit pivot
+     * names, as LAPACK's laswp does. */
+    hoist_status (*swap_rows)(struct device *device, const struct device_matrix *matrix,
+                              const char *pivots, struct range rows, bool backwards);
+
     hoist_status (*mark)(struct device *device, int lane, int marker);
     hoist_status (*poll)(struct device *device, int marker, bool *reached);
-
-    /* Waits for every lane. */
-    hoist_status (*drain)(struct device *device);
+    hoist_status (*finish)(struct device *device, int lane);
 };
 
 extern const struct backend cuda_backend;
+extern const struct backend opencl_backend;
 extern const struct backend host_backend;
 
-hoist_status backend_for(enum backend_choice choice, const struct backend **backend);
+/* `auto` is CUDA until that has failed to open. */
+const struct backend *backend_for(enum backend_choice choice);
 
 /* Opens the first of the listed devices that works. */
 hoist_status backend_open(const struct backend *backend, const struct options *options,
                           struct device **device);
+
+/* The same on the back end that the options choose. */
+hoist_status backend_open_chosen(const struct options *options, struct device **device);
+
+/* Waits for every lane. */
+hoist_status device_drain(struct device *device);
+
+/* Host memory that is fit to be pinned, and is given back with munmap. */
+hoist_status map_for_pinning(size_t bytes, char **host);
 
 /* Fails, naming the index, unless the back end has one of the listed devices. */
 hoist_status backend_check_devices(const struct backend *backend, const struct options *options);

@@ -29,6 +29,10 @@ static inline enum element_type real_type(enum element_type type) {
     return is_double(type) ? TYPE_D : TYPE_S;
 }
 
+static inline enum element_type double_type(enum element_type type) {
+    return is_complex(type) ? TYPE_Z : TYPE_D;
+}
+
 static inline int64_t element_size(enum element_type type) {
     return (int64_t)(is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
 }
@@ -62,8 +66,31 @@ static inline struct scalar scalar_at(enum element_type type, const void *array,
     return (struct scalar){real_at(type, array, index), 0};
 }
 
+static inline void set_scalar(enum element_type type, void *array, int64_t index,
+                              struct scalar value) {
+    set_real(type, array, is_complex(type) ? 2 * index : index, value.real);
+    if (is_complex(type))
+        set_real(type, array, 2 * index + 1, value.imaginary);
+}
+
+static inline struct scalar scalar_sum(struct scalar a, struct scalar b) {
+    return (struct scalar){a.real + b.real, a.imaginary + b.imaginary};
+}
+
+static inline struct scalar scalar_times(double factor, struct scalar scalar) {
+    return (struct scalar){factor * scalar.real, factor * scalar.imaginary};
+}
+
+static inline struct scalar conjugate(struct scalar scalar) {
+    return (struct scalar){scalar.real, -scalar.imaginary};
+}
+
 static inline bool is_zero(struct scalar scalar) {
     return scalar.real == 0 && scalar.imaginary == 0;
+}
+
+static inline bool is_one(struct scalar scalar) {
+    return scalar.real == 1 && scalar.imaginary == 0;
 }
 
 /* A scalar as the vendors' routines read it. A real one is the first half of a complex one. */

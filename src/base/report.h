@@ -20,6 +20,7 @@
     X(STAY_UNSUPPORTED, "unsupported", "a form that is not offloaded")    \
     X(STAY_TOO_LARGE, "too_large", "beyond the solver's 32-bit limits")   \
     X(STAY_NO_SOLVER, "no_solver", "no solver library")                   \
+    X(STAY_NO_FP64, "no_fp64", "the device has no double precision")      \
     X(STAY_EXTREME, "extreme_values", "NaN, Inf or an extreme scale")     \
     X(STAY_SINGULAR, "singular", "singular or indefinite")                \
     X(STAY_NOT_CONVERGED, "not_converged", "the device did not converge") \

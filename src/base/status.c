@@ -19,3 +19,7 @@ void record_error(hoist_status status, int vendor_code, const char *function, co
 const hoist_error *last_error(void) {
     return &latest;
 }
+
+void restore_error(const hoist_error *error) {
+    latest = *error;
+}

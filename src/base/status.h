@@ -10,6 +10,7 @@ void record_error(hoist_status status, int vendor_code, const char *function, co
                   int line, const char *format, ...);
 
 const hoist_error *last_error(void);
+void restore_error(const hoist_error *error);
 
 /* Records a failure where it is found, and yields its status. */
 #define FAIL_WITH_CODE(status, code, ...) \

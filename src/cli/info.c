@@ -15,24 +15,31 @@ static void show_library(const struct library_info *library) {
         printf("  %-9s %s\n", library->name, library->path);
 }
 
-static void show_device(const struct backend *backend, int index) {
+/* Returns whether it is a GPU. */
+static bool show_device(const struct backend *backend, int index) {
     struct device_info device;
     printf("  device %-2d ", index);
     if (backend->describe(index, &device) != HOIST_OK) {
         printf("unusable: %s\n", last_error()->message);
-        return;
+        return false;
     }
     printf("%s, %zu MiB", device.name, device.memory / MIB);
     if (device.capability_major)
-        printf(", compute capability %d.%d\n  %-9s modelled at %.1f TFLOP/s in single precision, "
+        printf(", compute capability %d.%d", device.capability_major, device.capability_minor);
+    if (!device.has_fp64)
+        printf(", single precision only");
+    if (device.is_gpu)
+        printf("\n  %-9s modelled at %.1f TFLOP/s in single precision, "
                "%.1f in double, and %.0f GB/s over the link",
-               device.capability_major, device.capability_minor, "",
-               device.speed.single_flops / 1e12, device.speed.double_flops / 1e12,
+               "", device.speed.single_flops / 1e12, device.speed.double_flops / 1e12,
                device.speed.link_bytes / 1e9);
+    else if (backend != &host_backend)
+        printf(", not a GPU");
     printf("\n");
+    return device.is_gpu;
 }
 
-/* Returns whether the back end has all that it needs. */
+/* Returns whether the back end has a GPU, and all that it needs. */
 static bool show_backend(const struct backend *backend) {
     printf("\n%s\n", backend->name);
     struct library_info libraries[MAX_LIBRARIES];
@@ -48,9 +55,10 @@ static bool show_backend(const struct backend *backend) {
         printf("  no device%s%s\n", complete ? ": " : "", complete ? last_error()->message : "");
         return false;
     }
+    bool has_gpu = false;
     for (int index = 0; index < device_count; index++)
-        show_device(backend, index);
-    return complete;
+        has_gpu |= show_device(backend, index);
+    return complete && has_gpu;
 }
 
 int command_info(char **arguments) {
@@ -62,8 +70,11 @@ int command_info(char **arguments) {
     }
     puts("hoist " HOIST_VERSION);
     bool has_cuda = show_backend(&cuda_backend);
+    bool has_opencl = show_backend(&opencl_backend);
     show_backend(&host_backend);
-    puts(has_cuda ? "\n`hoist run` will use cuda."
-                  : "\nNo usable GPU: `hoist run` will offload nothing.");
+    if (has_cuda || has_opencl)
+        printf("\n`hoist run` will use %s.\n", has_cuda ? "cuda" : "opencl");
+    else
+        puts("\nNo usable GPU: `hoist run` will offload nothing.");
     return 0;
 }

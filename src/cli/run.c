@@ -69,11 +69,10 @@ static bool backend_is_there(const struct options *options) {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &before);
     pid_t child = fork();
     if (child == 0) {
-        const struct backend *backend = NULL;
-        if (backend_for(options->backend, &backend) == HOIST_OK &&
-            backend_check_devices(backend, options) == HOIST_OK)
+        const struct backend *backend = backend_for(options->backend);
+        if (backend_check_devices(backend, options) == HOIST_OK)
             _exit(0);
-        say("cannot use %s: %s", backend ? backend->name : "opencl", last_error()->message);
+        say("cannot use %s: %s", backend->name, last_error()->message);
         _exit(1);
     }
     int status = 0;

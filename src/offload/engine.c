@@ -13,6 +13,8 @@ static const double MOST_STEPS = 2e6;
 /* Returns OFFLOADED, and the tiling, if the call should go to a device with this much memory. */
 static enum route weigh(const struct options *options, const struct level3_call *call,
                         size_t memory, struct tiling *tiling) {
+    if (device_lacks(call->type))
+        return STAY_NO_FP64;
     bool fits = tiling_choose(call, memory, tiling) && tiling->steps <= MOST_STEPS;
     if (options->offload == OFFLOAD_ALWAYS)
         return fits ? OFFLOADED : STAY_NO_MEMORY;
@@ -26,12 +28,10 @@ static enum route weigh(const struct options *options, const struct level3_call 
     return device_is_faster(&machine, call, &unlimited) ? STAY_NO_MEMORY : STAY_TOO_SMALL;
 }
 
-/* Fits the tiling to the memory that the device has now; `route` says if the call then stays. */
+/* Fits the tiling to the memory that the device has now. */
 static hoist_status make_room(const struct options *options, struct link *link,
-                              const struct level3_call *call, struct tiling *tiling,
-                              enum route *route) {
-    *route = weigh(options, call, options->memory_limit, tiling);
-    if (*route != OFFLOADED || tiling->memory <= (double)link->arena_bytes)
+                              const struct level3_call *call, struct tiling *tiling) {
+    if (tiling->memory <= (double)link->arena_bytes)
         return HOIST_OK;
     size_t memory = 0;
     TRY(link_arena_limit(link, &memory));
@@ -60,6 +60,17 @@ static enum route decide(const struct options *options, const struct cpu_blas *b
     return start_has_paid_off(options, false, saving) ? OFFLOADED : STAY_START_UP;
 }
 
+/* Only now may it be known which device this is. */
+static enum route reconsider(const struct options *options, const struct cpu_blas *blas,
+                             const struct level3_call *call, struct tiling *tiling) {
+    enum route route = weigh(options, call, options->memory_limit, tiling);
+    if (route != OFFLOADED)
+        return route;
+    struct machine machine = current_machine();
+    double saving = expected_saving(&machine, blas, call, tiling);
+    return compiling_has_paid_off(options, call->type, saving) ? OFFLOADED : STAY_START_UP;
+}
+
 static struct outcome offload(const struct options *options, const struct cpu_blas *blas,
                               const struct level3_call *call) {
     struct link *link = NULL;
@@ -69,7 +80,8 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
 
     struct tiling tiling;
     struct attempt attempt = {0};
-    hoist_status status = make_room(options, link, call, &tiling, &route);
+    route = reconsider(options, blas, call, &tiling);
+    hoist_status status = route == OFFLOADED ? make_room(options, link, call, &tiling) : HOIST_OK;
     if (status == HOIST_OK && route == OFFLOADED)
         status = attempt_run(&attempt, link, call, &tiling, lease_pool(blas));
     enum route result = lease_return(level3_routine(call), status);
@@ -113,7 +125,6 @@ struct outcome engine_level3(const struct options *options, const struct cpu_bla
 }
 
 const char *engine_backend_name(const struct options *options) {
-    const struct backend *backend = NULL;
-    bool in_use = options->backend != BACKEND_AUTO || lease_device_info();
-    return in_use && backend_for(options->backend, &backend) == HOIST_OK ? backend->name : "none";
+    bool in_use = options->backend != BACKEND_AUTO || lease_device();
+    return in_use ? current_backend(options)->name : "none";
 }

@@ -34,9 +34,9 @@ bool lease_has_solver(void) {
     return solver_started;
 }
 
-const struct device_info *lease_device_info(void) {
+const struct device *lease_device(void) {
     const struct link *link = started_link;
-    return link ? &link->device->info : NULL;
+    return link ? link->device : NULL;
 }
 
 static void complain_once(const char *consequence) {
@@ -88,10 +88,8 @@ static void before_exit(void) {
 }
 
 static hoist_status open_link(const struct options *options, int cores, struct link **link) {
-    const struct backend *backend = NULL;
     struct device *device = NULL;
-    TRY(backend_for(options->backend, &backend));
-    TRY(backend_open(backend, options, &device));
+    TRY(backend_open_chosen(options, &device));
     return link_open(device, cores - 1, USUAL_CHUNK_BYTES, link);
 }
 
@@ -156,8 +154,9 @@ hoist_status lease_start_solver(void) {
     if (solver_started)
         return HOIST_OK;
     struct device *device = started_link->device;
+    const struct solver *solver = device->backend->solver;
     sigset_t before = block_all_signals();
-    hoist_status status = device->backend->solver->start(device);
+    hoist_status status = solver ? solver->start(device) : HOIST_OK;
     restore_signals(&before);
     solver_started = status == HOIST_OK;
     solver_missing = status == HOIST_NO_LIBRARY;
@@ -180,7 +179,7 @@ enum route lease_return(enum routine routine, hoist_status status) {
         route = status == HOIST_NO_MEMORY ? STAY_NO_MEMORY : STAY_DEVICE_ERROR;
         complain_once("the CPU takes over a call from the device");
         errors += route == STAY_DEVICE_ERROR;
-        if (device->backend->drain(device) != HOIST_OK || errors >= ERRORS_TOLERATED)
+        if (device_drain(device) != HOIST_OK || errors >= ERRORS_TOLERATED)
             give_up();
     }
     device->backend->leave(device);

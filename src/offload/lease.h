@@ -15,7 +15,7 @@ enum route lease_solver_outlook(void);
 bool lease_has_solver(void);
 
 /* Null until the device has started. */
-const struct device_info *lease_device_info(void);
+const struct device *lease_device(void);
 
 /* Waits for the device, and starts it if need be. On OFFLOADED the caller holds it, entered. */
 enum route lease_take(const struct options *options, int cores, struct link **link);

@@ -89,6 +89,8 @@ hoist_status pipeline_run(struct link *link, const struct plan *plan, struct thr
     struct pipeline pipeline = {.link = link, .plan = plan};
     channel_reset(&link->up);
     channel_reset(&link->down);
+    TRY(channel_pin(&link->up));
+    TRY(channel_pin(&link->down));
     copiers_work(link->copiers, pool, direct, &pipeline);
     return pipeline.status;
 }

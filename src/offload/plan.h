@@ -3,8 +3,8 @@
 #ifndef HOIST_OFFLOAD_PLAN_H
 #define HOIST_OFFLOAD_PLAN_H
 
+#include "base/blocks.h"
 #include "base/status.h"
-#include "offload/blocks.h"
 #include "offload/tiling.h"
 
 /* How many items at the head of each queue must be complete. */

@@ -1,9 +1,6 @@
 #include "transfer/channel.h"
 
-#include <errno.h>
 #include <sched.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #include "transfer/pack.h"
 
@@ -21,38 +18,22 @@ _Static_assert(CHANNEL_MARKERS *SLICES_PER_CHUNK <= MAX_QUEUED_SLICES, "the queu
 /* The two extra chunks cover the gap left at a wrap, so the cursor never meets a live chunk.
  * Small chunks also walk the whole ring: the device reads slowly what is still in a core's cache.
  */
-static size_t ring_bytes(const struct channel *channel) {
+size_t ring_bytes(const struct channel *channel) {
     return RING_START + (CHANNEL_DEPTH + 2) * channel->chunk_bytes;
 }
 
-hoist_status channel_open(struct channel *channel, struct device *device, struct copiers *copiers,
-                          enum direction direction, size_t chunk_bytes) {
-    *channel = (struct channel){.device = device,
-                                .copiers = copiers,
-                                .direction = direction,
-                                .chunk_bytes = chunk_bytes,
-                                .ring_cursor = RING_START};
-    size_t bytes = ring_bytes(channel);
-    char *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (ring == MAP_FAILED)
-        return FAIL_WITH_CODE(HOIST_NO_MEMORY, errno, "no staging memory: %s", strerror(errno));
-    /* Huge pages pin faster. After a fork, copy-on-write would take the pages from
-     * under the device. */
-    madvise(ring, bytes, MADV_HUGEPAGE);
-    madvise(ring, bytes, MADV_DONTFORK);
-    hoist_status status = device->backend->pin(device, ring, bytes);
-    if (status == HOIST_OK)
-        channel->ring = ring;
-    else
-        munmap(ring, bytes);
-    return status;
+hoist_status channel_pin(struct channel *channel) {
+    struct device *device = channel->device;
+    if (channel->ring)
+        return HOIST_OK;
+    channel->ring_cursor = RING_START;
+    return device->backend->allocate_pinned(device, ring_bytes(channel), &channel->ring);
 }
 
 void channel_close(struct channel *channel) {
-    if (!channel->ring)
-        return;
-    channel->device->backend->unpin(channel->device, channel->ring);
-    munmap(channel->ring, ring_bytes(channel));
+    if (channel->ring)
+        channel->device->backend->release_pinned(channel->device, channel->ring,
+                                                 ring_bytes(channel));
 }
 
 void channel_reset(struct channel *channel) {

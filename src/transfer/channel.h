@@ -42,7 +42,7 @@ struct channel {
     struct device *device;
     struct copiers *copiers;
     enum direction direction;
-    size_t chunk_bytes;
+    size_t chunk_bytes; /* no packed column may be longer */
     char *ring;
     size_t ring_cursor;
 
@@ -57,9 +57,9 @@ struct channel {
     uint64_t bytes_moved;
 };
 
-/* No packed column may be longer than `chunk_bytes`. */
-hoist_status channel_open(struct channel *channel, struct device *device, struct copiers *copiers,
-                          enum direction direction, size_t chunk_bytes);
+/* Makes the ring, unless it is there. That must come before a transfer. */
+hoist_status channel_pin(struct channel *channel);
+size_t ring_bytes(const struct channel *channel);
 void channel_close(struct channel *channel);
 
 /* Forgets all earlier transfers. */

@@ -7,17 +7,12 @@
 /* A round takes a microsecond or two. */
 enum { IDLE_ROUNDS_BEFORE_YIELD = 100, IDLE_ROUNDS_BEFORE_SLEEP = 3000 };
 
-static hoist_status open_channels(struct link *link, size_t chunk_bytes) {
-    TRY(channel_open(&link->up, link->device, link->copiers, TO_DEVICE, chunk_bytes));
-    return channel_open(&link->down, link->device, link->copiers, FROM_DEVICE, chunk_bytes);
-}
-
 static hoist_status equip(struct link *link, int copier_count, size_t chunk_bytes) {
     TRY(copiers_create(copier_count, &link->copiers));
-    TRY(link->device->backend->enter(link->device));
-    hoist_status status = open_channels(link, chunk_bytes);
-    link->device->backend->leave(link->device);
-    return status;
+    link->up = (struct channel){link->device, link->copiers, TO_DEVICE, .chunk_bytes = chunk_bytes};
+    link->down = link->up;
+    link->down.direction = FROM_DEVICE;
+    return HOIST_OK;
 }
 
 hoist_status link_open(struct device *device, int copier_count, size_t chunk_bytes,
@@ -40,7 +35,8 @@ void link_close(struct link *link) {
     const struct backend *backend = link->device->backend;
     if (link->copiers)
         copiers_destroy(link->copiers);
-    if ((link->up.ring || link->arena) && backend->enter(link->device) == HOIST_OK) {
+    if ((link->up.ring || link->down.ring || link->arena) &&
+        backend->enter(link->device) == HOIST_OK) {
         link_release_arena(link);
         channel_close(&link->down);
         channel_close(&link->up);
@@ -62,6 +58,8 @@ hoist_status link_arena_limit(struct link *link, size_t *bytes) {
 hoist_status link_grow_arena(struct link *link, size_t bytes) {
     if (bytes <= link->arena_bytes)
         return HOIST_OK;
+    if (link->arena)
+        TRY(link->device->backend->finish(link->device, MAIN_LANE));
     link_release_arena(link);
     TRY(link->device->backend->allocate(link->device, bytes, &link->arena));
     link->arena_bytes = bytes;
@@ -69,8 +67,11 @@ hoist_status link_grow_arena(struct link *link, size_t bytes) {
 }
 
 void link_release_arena(struct link *link) {
+    const struct backend *backend = link->device->backend;
+    if (backend->release_scratch)
+        backend->release_scratch(link->device);
     if (link->arena)
-        link->device->backend->release(link->device, link->arena);
+        backend->release(link->device, link->arena);
     link->arena = NULL;
     link->arena_bytes = 0;
 }

@@ -10,4 +10,9 @@
 hoist_status link_move(struct link *link, enum direction direction, const struct region *region,
                        struct matrix on_device);
 
+/* The same outside copiers_work. */
+hoist_status link_move_alone(struct link *link, enum direction direction,
+                             const struct region *region, struct matrix on_device,
+                             struct thread_pool pool);
+
 #endif

@@ -5,7 +5,7 @@
 #include "backend/backend.h"
 #include "backend/cuda/cublas.h"
 #include "backend/fake_cuda.h"
-#include "base/blas_abi.h"
+#include "base/lapack_abi.h"
 
 #define DECLARE(symbol, ...) EXPORTED int symbol(__VA_ARGS__);
 DRIVER_FUNCTIONS(DECLARE)
@@ -22,10 +22,17 @@ struct cublasContext {
 static struct device *host;
 static int *openblas_threads;
 
-int cublasCreate_v2(cublas_handle *handle) {
-    if (fake_cuda_begin_call() || (!host && host_backend.open(0, &host) != HOIST_OK))
-        return BLAS_ALLOC_FAILED;
+struct device *fake_cublas_host(void) {
+    if (!host && host_backend.open(0, &host) != HOIST_OK)
+        abort();
     openblas_threads = dlsym(dlopen("libblas.so.3", RTLD_LAZY), "blas_cpu_number");
+    return host;
+}
+
+int cublasCreate_v2(cublas_handle *handle) {
+    if (fake_cuda_begin_call())
+        return BLAS_ALLOC_FAILED;
+    fake_cublas_host();
     *handle = calloc(1, sizeof **handle);
     return 0;
 }
@@ -60,10 +67,6 @@ struct arguments {
     const void *alpha, *beta;
     void *a, *b, *c;
 };
-
-struct device *fake_cublas_host(void) {
-    return host;
-}
 
 void fake_cublas_run_alone(void (*run)(const void *data), const void *data) {
     int threads = openblas_threads ? *openblas_threads : 0;
@@ -132,6 +135,23 @@ static int enqueue(cublas_handle handle, enum routine routine, bool real_alpha, 
     }
 LEVEL3_ROUTINES(ROUTINE, )
 
+#define BATCHED(letter, routine)                                                                  \
+    EXPORTED int cublas##letter##gemmStridedBatched(                                              \
+        cublas_handle handle, int trans_a, int trans_b, int m, int n, int k, const void *alpha,   \
+        char *a, int lda, long long step_a, char *b, int ldb, long long step_b, const void *beta, \
+        char *c, int ldc, long long step_c, int count) {                                          \
+        int64_t size = element_size(TYPE_##letter);                                               \
+        int code = 0;                                                                             \
+        for (int i = 0; i < count && code == 0; i++)                                              \
+            code = routine(handle, trans_a, trans_b, m, n, k, alpha, a + i * step_a * size, lda,  \
+                           b + i * step_b * size, ldb, beta, c + i * step_c * size, ldc);         \
+        return code;                                                                              \
+    }
+BATCHED(S, cublasSgemm_v2)
+BATCHED(D, cublasDgemm_v2)
+BATCHED(C, cublasCgemm_v2)
+BATCHED(Z, cublasZgemm_v2)
+
 struct matrix_copy {
     char trans;
     double factor;
@@ -140,7 +160,7 @@ struct matrix_copy {
 
 static void run_copy(const void *data) {
     const struct matrix_copy *copy = data;
-    host_backend.solver->copy(host, copy->trans, copy->factor, &copy->from, &copy->to);
+    host_backend.copy(host, copy->trans, copy->factor, &copy->from, &copy->to);
 }
 
 #define GEAM(letter, type)                                                                         \
@@ -162,22 +182,89 @@ GEAM(D, TYPE_D)
 GEAM(C, TYPE_C)
 GEAM(Z, TYPE_Z)
 
-static int sum_magnitudes(cublas_handle handle, enum element_type type, int n, const void *x,
-                          int step, void *result) {
-    if (step != 1 || !fake_cuda_is_on_device(x, (size_t)(n * element_size(type))))
+static void run_vector(const void *call) {
+    host_backend.vector(host, call, &(struct vector_result){0});
+}
+
+static void run_vector_alone(const void *call) {
+    fake_cublas_run_alone(run_vector, call);
+}
+
+struct vector_job {
+    struct vector_call call;
+    void *number;
+    int64_t *index;
+};
+
+static void reduce(const void *data) {
+    const struct vector_job *job = data;
+    enum vector_operation operation = job->call.operation;
+    struct vector_result result;
+    host_backend.vector(host, &job->call, &result);
+    bool is_real = operation == VECTOR_NRM2 || operation == VECTOR_ASUM;
+    if (job->number)
+        set_scalar(is_real ? real_type(job->call.type) : job->call.type, job->number, 0,
+                   result.number);
+    else
+        *job->index = result.index + 1;
+}
+
+struct given_vectors {
+    int trans, uplo, diag;
+    int64_t m, n, lda, incx, incy;
+    const void *alpha, *beta, *a, *x, *y;
+    void *number;
+    int64_t *index;
+};
+
+static struct vector vector_at(const void *lowest, int64_t step, int64_t length, int64_t size) {
+    int64_t span = (length - 1) * labs(step) * size;
+    if (lowest && !fake_cuda_is_on_device(lowest, (size_t)(span + size)))
         abort();
+    return (struct vector){step < 0 ? (char *)lowest + span : (char *)lowest, step};
+}
+
+static int enqueue_vector(cublas_handle handle, enum vector_operation operation,
+                          enum element_type type, struct given_vectors given) {
+    bool has_real_scalars = operation == VECTOR_ROT || operation == VECTOR_HER;
+    struct vector_job job = {
+        {operation, type, "NTC"[given.trans], "LU"[given.uplo], "NU"[given.diag],
+         given.m ? given.m : given.n, given.n, scalar_in(given.alpha, type, has_real_scalars),
+         scalar_in(given.beta, type, has_real_scalars), .a = {(char *)given.a, given.lda}},
+        given.number,
+        given.index};
+    job.call.x = vector_at(given.x, given.incx, vector_x_length(&job.call), element_size(type));
+    job.call.y = vector_at(given.y, given.incy, vector_y_length(&job.call), element_size(type));
+    if (!job.number && !job.index)
+        return fake_cuda_enqueue(handle->stream, run_vector_alone, &job.call, sizeof job.call)
+                   ? EXECUTION_FAILED
+                   : 0;
     if (cuStreamSynchronize(handle->stream))
         return EXECUTION_FAILED;
-    double sum = 0;
-    host_backend.solver->sum_magnitudes(host, type, x, n, &sum);
-    set_real(type, result, 0, sum);
+    fake_cublas_run_alone(reduce, &job);
     return 0;
 }
 
-int cublasSasum_v2(cublas_handle handle, int n, const float *x, int step, float *result) {
-    return sum_magnitudes(handle, TYPE_S, n, x, step, result);
-}
+#define NOTHING_RESULT(X)
+#define ELEMENT_RESULT(X) X(number)
+#define REAL_RESULT(X) X(number)
+#define INDEX_RESULT(X) X(index)
+#define VECTOR_ROUTINE(operation, list, result, type, vendor)                                  \
+    EXPORTED int cublas##vendor##_v2_64(cublas_handle handle list##_VECTORS(                   \
+        AS_ENUM, AS_INT64, AS_POINTER, AS_POINTER, AS_POINTER) result##_RESULT(AS_POINTER)) {  \
+        return enqueue_vector(handle, VECTOR_##operation, type,                                \
+                              (struct given_vectors){list##_VECTORS(                           \
+                                  FIELD, FIELD, FIELD, FIELD, FIELD) result##_RESULT(FIELD)}); \
+    }
 
-int cublasDasum_v2(cublas_handle handle, int n, const double *x, int step, double *result) {
-    return sum_magnitudes(handle, TYPE_D, n, x, step, result);
-}
+/* In real precisions, dotc and gerc are dot and ger again. */
+#define SKIP_DOTC ~, DROP
+#define SKIP_GERC ~, DROP
+#define SECOND(first, second, ...) second
+#define UNLESS_SKIPPED(...) SECOND(__VA_ARGS__, KEEP, )
+#define VECTOR_ROUTINES(operation, list, result, s, d, c, z)                                 \
+    UNLESS_SKIPPED(SKIP_##operation)(VECTOR_ROUTINE(operation, list, result, TYPE_S, s)      \
+                                         VECTOR_ROUTINE(operation, list, result, TYPE_D, d)) \
+        VECTOR_ROUTINE(operation, list, result, TYPE_C, c)                                   \
+            VECTOR_ROUTINE(operation, list, result, TYPE_Z, z)
+VECTOR_OPERATIONS(VECTOR_ROUTINES)

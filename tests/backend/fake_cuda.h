@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "backend/backend.h"
-#include "backend/cuda/driver.h"
+#include "backend/cuda/cusolver.h"
 
 /* Makes the nth call from now fail, and with `sticky` all later ones too. 0 ends the failures. */
 EXPORTED void fake_cuda_fail_at(long nth, bool sticky);
@@ -25,5 +25,11 @@ EXPORTED bool fake_cuda_is_on_device(const void *start, size_t bytes);
  * something on one thread, because Hoist may have borrowed this same OpenBLAS's others. */
 EXPORTED struct device *fake_cublas_host(void);
 EXPORTED void fake_cublas_run_alone(void (*run)(const void *data), const void *data);
+
+static inline enum element_type type_of(int data) {
+    if (data == DATA_S || data == DATA_D)
+        return data == DATA_S ? TYPE_S : TYPE_D;
+    return data == DATA_C ? TYPE_C : TYPE_Z;
+}
 
 #endif

@@ -62,10 +62,12 @@ int cusolverGetProperty(int property, int *value) {
 static void compute(const void *data) {
     const struct job *job = data;
     const struct lapack_call *call = &job->call;
-    int64_t reals = call->lda * call->n * (is_complex(call->type) ? 2 : 1);
-    for (int64_t i = 0; call->family == FAMILY_GETRF && i < reals; i++)
-        if (isnan(real_at(call->type, call->a, i)))
-            set_real(call->type, call->a, i, 1);
+    int64_t parts = is_complex(call->type) ? 2 : 1;
+    for (int64_t i = 0; call->family == FAMILY_GETRF && i < parts * call->m * call->n; i++) {
+        int64_t at = i % (parts * call->m) + i / (parts * call->m) * parts * call->lda;
+        if (isnan(real_at(call->type, call->a, at)))
+            set_real(call->type, call->a, at, 1);
+    }
     size_t bytes = 0;
     int64_t info = 0;
     host_backend.solver->workspace(fake_cublas_host(), call, &bytes);
@@ -77,12 +79,6 @@ static void compute(const void *data) {
 
 static void run_job(const void *job) {
     fake_cublas_run_alone(compute, job);
-}
-
-static enum element_type type_of(int data) {
-    if (data == DATA_S || data == DATA_D)
-        return data == DATA_S ? TYPE_S : TYPE_D;
-    return data == DATA_C ? TYPE_C : TYPE_Z;
 }
 
 static int enqueue(cusolver_handle handle, struct lapack_call call, void *workspace, size_t bytes,
@@ -172,8 +168,8 @@ int cusolverDnXgesvdp(HANDLES, int job, int economy, int64_t m, SPECTRUM(), BUFF
     enum element_type type = type_of(a_type);
     struct device_matrix spoiled = {type, a, lda, n, n};
     struct device_matrix right = {type, v, ldv, n, n};
-    host_backend.solver->copy(fake_cublas_host(), 'C', 1, &right, &spoiled);
-    host_backend.solver->copy(fake_cublas_host(), 'N', 1, &spoiled, &right);
+    host_backend.copy(fake_cublas_host(), 'C', 1, &right, &spoiled);
+    host_backend.copy(fake_cublas_host(), 'N', 1, &spoiled, &right);
     double noise = 1e4 * unit_roundoff(type) * real_at(type, values, 0);
     *perturbation = real_at(type, values, n - 1) < noise ? noise : 0;
     for (int64_t i = 0; i < n; i++)

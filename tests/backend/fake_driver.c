@@ -19,7 +19,7 @@ DRIVER_FUNCTIONS(DECLARE)
             return begun;    \
     } while (0)
 
-enum { LAUNCH_FAILED = 719, MAX_STREAMS = 64, MAX_SPANS = 16 };
+enum { INVALID_VALUE = 1, LAUNCH_FAILED = 719, MAX_STREAMS = 64, MAX_SPANS = 64 };
 
 struct work {
     STAILQ_ENTRY(work) next;
@@ -271,6 +271,12 @@ int cuMemFree_v2(cuda_address address) {
     return 0;
 }
 
+int cuPointerGetAttribute(void *value, int attribute, cuda_address address) {
+    REQUIRE(attribute == POINTER_MEMORY_TYPE);
+    *(unsigned *)value = MEMORY_DEVICE;
+    return is_inside(allocations, (char *)address, 1) ? 0 : INVALID_VALUE;
+}
+
 int cuMemHostRegister_v2(void *host, size_t bytes, unsigned flags) {
     (void)flags;
     BEGIN(fake_cuda_begin_call());
@@ -287,14 +293,13 @@ bool fake_cuda_is_on_device(const void *start, size_t bytes) {
     return is_inside(allocations, start, bytes);
 }
 
-/* Only an info may go to memory that is not pinned. */
 static int enqueue_copy(cuda_stream stream, bool up, struct strided_copy copy) {
     size_t to_bytes = (copy.count - 1) * copy.to_pitch + copy.bytes;
     size_t from_bytes = (copy.count - 1) * copy.from_pitch + copy.bytes;
     REQUIRE(copy.bytes <= copy.to_pitch && copy.bytes <= copy.from_pitch);
-    REQUIRE(is_inside(up ? pins : allocations, copy.from, from_bytes));
-    REQUIRE(is_inside(up ? allocations : pins, copy.to, to_bytes) ||
-            (!up && to_bytes == sizeof(int)));
+    REQUIRE(is_inside(allocations, up ? copy.to : copy.from, up ? to_bytes : from_bytes));
+    REQUIRE(is_inside(pins, up ? copy.from : copy.to, up ? from_bytes : to_bytes) ||
+            copy.bytes * copy.count <= MOST_UNPINNED_BYTES);
     return fake_cuda_enqueue(stream, run_copy, &copy, sizeof copy);
 }
 

@@ -100,7 +100,7 @@ static struct trip run_with_failure(enum family family, struct operands *operand
     struct trip trip = driver_run(fake_link, &library, &call, INT64_MAX, (struct thread_pool){0});
     *has_failed = fake_cuda_has_failed();
     fake_cuda_fail_at(0, false);
-    assert_ok(cuda_backend.drain(fake_link->device));
+    assert_ok(device_drain(fake_link->device));
     return trip;
 }
 

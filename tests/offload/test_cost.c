@@ -2,8 +2,8 @@
 #include "support/problem.h"
 #include "support/testing.h"
 
-static const struct machine SERVER = {16, 80e9, {50e12, 25e12, 51e9}};
-static const struct machine WORKSTATION = {16, 80e9, {30e12, 0.5e12, 25e9}};
+static const struct machine SERVER = {16, 80e9, {50e12, 25e12, 51e9, false}};
+static const struct machine WORKSTATION = {16, 80e9, {30e12, 0.5e12, 25e9, false}};
 
 static struct level3_call product(enum routine routine, int64_t m, int64_t n, int64_t k) {
     struct level3_call call = level3_blank(routine);
@@ -42,7 +42,7 @@ static void streaming_goes_only_with_enough_memory(void **state) {
 
 static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
     (void)state;
-    const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12}};
+    const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12, false}};
     uint64_t random = 1;
     for (int round = 0; round < 3000; round++) {
         struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 50000);

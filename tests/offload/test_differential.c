@@ -170,7 +170,12 @@ static void the_check_notices_one_wrong_element(void **state) {
 }
 
 int main(int argc, char **argv) {
-    backend = argc > 1 && strcmp(argv[1], "cuda") == 0 ? &cuda_backend : &host_backend;
+    const struct backend *const backends[] = {&cuda_backend, &opencl_backend, &host_backend};
+    for (size_t i = 0; i < COUNT_OF(backends); i++)
+        if (argc > 1 && strcmp(argv[1], backends[i]->name) == 0)
+            backend = backends[i];
+    if (!backend)
+        return EXIT_FAILURE;
     int devices = 0;
     if (backend->count_devices(&devices) != HOIST_OK) {
         printf("skipped: %s\n", last_error()->message);

@@ -87,7 +87,7 @@ static int fail_each_call(struct link *link, struct problem *problem, const stru
             attempt_run(&attempt, link, &problem->call, tiling, (struct thread_pool){0});
         assert_int_equal(status != HOIST_OK, fake_cuda_has_failed());
         fake_cuda_fail_at(0, false);
-        assert_ok(cuda_backend.drain(link->device));
+        assert_ok(device_drain(link->device));
         partial_tiles += attempt.delivered.columns > 0;
         if (!attempt_finish(&attempt, &problem->call, &blas))
             cpu_blas_level3(&blas, &problem->call);

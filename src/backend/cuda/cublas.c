@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "backend/cuda/search.h"
+#include "base/blas_abi.h"
 #include "base/library.h"
 
 #define MEMBER(symbol, ...) int (*symbol)(__VA_ARGS__);
@@ -60,8 +61,14 @@ void cublas_version(char *version, size_t size) {
 }
 
 hoist_status cublas_open(cuda_stream stream, cublas_handle *handle) {
-    TRY(CUBLAS(cublasCreate_v2, handle));
-    return CUBLAS(cublasSetStream_v2, *handle, stream);
+    cublas_handle made = NULL;
+    TRY(CUBLAS(cublasCreate_v2, &made));
+    hoist_status status = CUBLAS(cublasSetStream_v2, made, stream);
+    if (status == HOIST_OK)
+        *handle = made;
+    else
+        cublas_close(made);
+    return status;
 }
 
 void cublas_close(cublas_handle handle) {
@@ -76,7 +83,7 @@ static int launch(any_function function, cublas_handle handle, const struct leve
     int trans = cublas_trans(call->trans_a);
     int side = cublas_side(call->side);
     int uplo = cublas_uplo(call->uplo);
-    int diag = call->diag == 'U' ? BLAS_UNIT : BLAS_NON_UNIT;
+    int diag = cublas_diag(call->diag);
     int m = (int)call->m;
     int n = (int)call->n;
     int k = (int)call->k;
@@ -107,11 +114,15 @@ static int launch(any_function function, cublas_handle handle, const struct leve
     }
 }
 
+/* With NVIDIA_TF32_OVERRIDE=1, the default mode rounds single precision to 10 bits. */
+static hoist_status keep_precision(cublas_handle handle, enum element_type type) {
+    return CUBLAS(cublasSetMathMode, handle,
+                  is_double(type) ? BLAS_DEFAULT_MATH : BLAS_PEDANTIC_MATH);
+}
+
 hoist_status cublas_level3(cublas_handle handle, const struct level3_call *call) {
     enum routine routine = level3_routine(call);
-    /* With NVIDIA_TF32_OVERRIDE=1, the default mode rounds single precision to 10 bits. */
-    TRY(CUBLAS(cublasSetMathMode, handle,
-               is_double(call->type) ? BLAS_DEFAULT_MATH : BLAS_PEDANTIC_MATH));
+    TRY(keep_precision(handle, call->type));
     return check(launch(cublas.routines[routine], handle, call), routine_symbols[routine], __func__,
                  __LINE__);
 }
@@ -127,18 +138,61 @@ hoist_status cublas_copy(cublas_handle handle, char trans, double factor,
                  "cublasXgeam", __func__, __LINE__);
 }
 
-hoist_status cublas_sum_magnitudes(cublas_handle handle, enum element_type type, const char *data,
-                                   int64_t count, double *sum) {
-    enum { MOST_AT_ONCE = 1 << 30 };
-    *sum = 0;
-    for (int64_t at = 0; at < count; at += MOST_AT_ONCE) {
-        int length = (int)smaller(count - at, MOST_AT_ONCE);
-        union native_scalar part;
-        TRY(type == TYPE_D
-                ? CUBLAS(cublasDasum_v2, handle, length, (const double *)data + at, 1, part.doubles)
-                : CUBLAS(cublasSasum_v2, handle, length, (const float *)data + at, 1,
-                         part.singles));
-        *sum += real_at(type, &part, 0);
+hoist_status cublas_batched_gemm(cublas_handle handle, any_function *function,
+                                 const struct level3_call *call, const struct batch *batch) {
+    static const char *const symbols[] = {"cublasSgemmStridedBatched", "cublasDgemmStridedBatched",
+                                          "cublasCgemmStridedBatched", "cublasZgemmStridedBatched"};
+    if (!*function)
+        TRY(library_function(cublas.library, symbols[call->type], function));
+    TRY(keep_precision(handle, call->type));
+    union native_scalar alpha = native_scalar(call->alpha, call->type);
+    union native_scalar beta = native_scalar(call->beta, call->type);
+#define MEMBERS(operand) \
+    call->matrices[operand].data, (int)call->matrices[operand].ld, batch->strides[operand]
+    return check(((int (*)(CUBLAS_BATCHED(void)))*function)(
+                     handle, cublas_trans(call->trans_a), cublas_trans(call->trans_b), (int)call->m,
+                     (int)call->n, (int)call->k, &alpha, MEMBERS(OPERAND_A), MEMBERS(OPERAND_B),
+                     &beta, MEMBERS(OPERAND_C), (int)batch->count),
+                 symbols[call->type], __func__, __LINE__);
+}
+
+typedef void cublas_element, cublas_real;
+
+// clang-format off
+#define FLAG_VALUE(name) , cublas_##name(given->name)
+#define RESULT_NOTHING
+#define RESULT_ELEMENT , number
+#define RESULT_REAL , number
+#define RESULT_INDEX , index
+#define VECTOR_CASE(operation, list, result, ...) \
+    case VECTOR_##operation: \
+        return ((int (*)(CUBLAS_VECTOR(list, result)))function)( \
+            handle list##_VECTORS(FLAG_VALUE, VALUE_OF, VALUE_OF, VALUE_OF, VALUE_OF) RESULT_##result);
+// clang-format on
+
+static int launch_vector(any_function function, cublas_handle handle,
+                         const struct vector_call *call, void *number, int64_t *index) {
+    struct vector_arguments *given = &(struct vector_arguments){0};
+    vector_arguments(call, given);
+    switch (call->operation) {
+        VECTOR_OPERATIONS(VECTOR_CASE)
+    default:
+        return 0;
     }
+}
+
+hoist_status cublas_vector(cublas_handle handle, any_function *function,
+                           const struct vector_call *call, struct vector_result *result) {
+    if (!*function) {
+        char symbol[32];
+        snprintf(symbol, sizeof symbol, "cublas%s_v2_64", vector_routine_name(call));
+        TRY(library_function(cublas.library, symbol, function));
+    }
+    TRY(keep_precision(handle, call->type));
+    union native_scalar number = {.doubles = {0}};
+    int64_t position = 0;
+    TRY(check(launch_vector(*function, handle, call, &number, &position), vector_routine_name(call),
+              __func__, __LINE__));
+    *result = (struct vector_result){scalar_at(call->type, &number, 0), position - 1};
     return HOIST_OK;
 }

@@ -26,13 +26,11 @@ typedef struct cublasContext *cublas_handle;
 
 enum { CUBLAS_CONSTANTS(VENDOR_CONSTANT) };
 
-#define CUBLAS_FUNCTIONS(X)                                              \
-    X(cublasCreate_v2, cublas_handle *)                                  \
-    X(cublasDestroy_v2, cublas_handle)                                   \
-    X(cublasSetStream_v2, cublas_handle, cuda_stream)                    \
-    X(cublasSetMathMode, cublas_handle, VENDOR_ENUM(cublasMath_t))       \
-    X(cublasSasum_v2, cublas_handle, int, const float *, int, float *)   \
-    X(cublasDasum_v2, cublas_handle, int, const double *, int, double *) \
+#define CUBLAS_FUNCTIONS(X)                                        \
+    X(cublasCreate_v2, cublas_handle *)                            \
+    X(cublasDestroy_v2, cublas_handle)                             \
+    X(cublasSetStream_v2, cublas_handle, cuda_stream)              \
+    X(cublasSetMathMode, cublas_handle, VENDOR_ENUM(cublasMath_t)) \
     X(cublasGetProperty, VENDOR_ENUM(libraryPropertyType), int *)
 
 /* The parameters of each kind of routine, given the types of an element, alpha and beta. */
@@ -60,6 +58,33 @@ enum { CUBLAS_CONSTANTS(VENDOR_CONSTANT) };
     cublas_handle, CUBLAS_TRANS, CUBLAS_TRANS, int, int, const E *, const E *, int, const E *, \
         const E *, int, E *, int
 
+#define CUBLAS_BATCHED(E)                                                                \
+    cublas_handle, CUBLAS_TRANS, CUBLAS_TRANS, int, int, int, const E *, const E *, int, \
+        long long, const E *, int, long long, const E *, E *, int, long long, int
+
+/* The parameters of levels 1 and 2, for whichever types cublas_element and cublas_real name. */
+// clang-format off
+#define CUBLAS_FLAG(name) , CUBLAS_FLAG_##name
+#define CUBLAS_FLAG_trans CUBLAS_TRANS
+#define CUBLAS_FLAG_uplo CUBLAS_UPLO
+#define CUBLAS_FLAG_diag VENDOR_ENUM(cublasDiagType_t)
+#define CUBLAS_INTEGER(name) , int64_t
+#define CUBLAS_READ(name) , const cublas_element *
+#define CUBLAS_READ_REAL(name) , const cublas_real *
+#define CUBLAS_WRITTEN(name) , cublas_element *
+#define CUBLAS_GIVES_NOTHING
+#define CUBLAS_GIVES_ELEMENT , cublas_element *
+#define CUBLAS_GIVES_REAL , cublas_real *
+#define CUBLAS_GIVES_INDEX , int64_t *
+#define CUBLAS_VECTOR(list, result) cublas_handle \
+    list##_VECTORS(CUBLAS_FLAG, CUBLAS_INTEGER, CUBLAS_READ, CUBLAS_READ_REAL, CUBLAS_WRITTEN) \
+    CUBLAS_GIVES_##result
+// clang-format on
+
+static inline int cublas_diag(char flag) {
+    return flag == 'U' ? BLAS_UNIT : BLAS_NON_UNIT;
+}
+
 static inline int cublas_trans(char flag) {
     if (flag == 'N')
         return BLAS_PLAIN;
@@ -82,11 +107,13 @@ hoist_status cublas_open(cuda_stream stream, cublas_handle *handle);
 void cublas_close(cublas_handle handle);
 hoist_status cublas_level3(cublas_handle handle, const struct level3_call *call);
 
-/* As in struct solver. */
+/* As in struct backend. A `function` that is null is looked up first. */
 hoist_status cublas_copy(cublas_handle handle, char trans, double factor,
                          const struct device_matrix *from, const struct device_matrix *to);
-hoist_status cublas_sum_magnitudes(cublas_handle handle, enum element_type type, const char *data,
-                                   int64_t count, double *sum);
+hoist_status cublas_vector(cublas_handle handle, any_function *function,
+                           const struct vector_call *call, struct vector_result *result);
+hoist_status cublas_batched_gemm(cublas_handle handle, any_function *function,
+                                 const struct level3_call *call, const struct batch *batch);
 
 /* Writes a vendor's version, given its GetProperty function. */
 void vendor_version(int (*get_property)(int, int *), char *version, size_t size);

@@ -1,6 +1,7 @@
 /* The CUDA back end: lanes are streams, and markers are events. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "backend/cuda/describe.h"
 #include "backend/cuda/device.h"
@@ -40,7 +41,18 @@ static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     library_info_set(info, status, library);
     if (status == HOIST_OK)
         cusolver_version(info->version, sizeof info->version);
-    return 3;
+
+    info = &libraries[3];
+    *info = (struct library_info){.name = "cuSPARSE",
+                                  .remedy =
+                                      "the C API's sparse matrices need it: it comes with cuSOLVER",
+                                  .is_optional = true};
+    status = libraries[1].path ? cusparse_load(&library)
+                               : FAIL(HOIST_NO_LIBRARY, "it is looked for beside cuBLAS");
+    library_info_set(info, status, library);
+    if (status == HOIST_OK)
+        cusparse_version(info->version, sizeof info->version);
+    return 4;
 }
 
 static hoist_status count_devices(int *count) {
@@ -73,19 +85,18 @@ static void leave(struct device *device) {
 static hoist_status create_lanes(struct cuda_device *cuda) {
     for (int lane = 0; lane < LANE_COUNT; lane++)
         TRY(DRIVER(cuStreamCreate, &cuda->streams[lane], STREAM_NON_BLOCKING));
-    for (int lane = 0; lane < COMPUTE_LANES; lane++)
-        TRY(cublas_open(cuda->streams[lane], &cuda->handles[lane]));
-    for (int marker = 0; marker < MARKER_COUNT; marker++)
-        TRY(DRIVER(cuEventCreate, &cuda->events[marker], EVENT_WITHOUT_TIMING));
     return HOIST_OK;
 }
 
 static void destroy_lanes(struct cuda_device *cuda) {
+    cusparse_close(&cuda->sparse);
     cusolver_close(&cuda->solver);
-    for (int marker = 0; marker < MARKER_COUNT && cuda->events[marker]; marker++)
-        driver.cuEventDestroy_v2(cuda->events[marker]);
-    for (int lane = 0; lane < COMPUTE_LANES && cuda->handles[lane]; lane++)
-        cublas_close(cuda->handles[lane]);
+    for (int marker = 0; marker < MARKER_COUNT; marker++)
+        if (cuda->events[marker])
+            driver.cuEventDestroy_v2(cuda->events[marker]);
+    for (int lane = 0; lane < COMPUTE_LANES; lane++)
+        if (cuda->handles[lane])
+            cublas_close(cuda->handles[lane]);
     for (int lane = 0; lane < LANE_COUNT && cuda->streams[lane]; lane++)
         driver.cuStreamDestroy_v2(cuda->streams[lane]);
 }
@@ -150,14 +161,39 @@ static void release(struct device *device, char *memory) {
     driver.cuMemFree_v2((cuda_address)memory);
 }
 
-static hoist_status pin(struct device *device, char *host, size_t bytes) {
+static hoist_status allocate_pinned(struct device *device, size_t bytes, char **host) {
     (void)device;
-    return DRIVER(cuMemHostRegister_v2, host, bytes, 0);
+    char *mapped = NULL;
+    TRY(map_for_pinning(bytes, &mapped));
+    hoist_status status = DRIVER(cuMemHostRegister_v2, mapped, bytes, 0);
+    if (status == HOIST_OK)
+        *host = mapped;
+    else
+        munmap(mapped, bytes);
+    return status;
 }
 
-static void unpin(struct device *device, char *host) {
+static void release_pinned(struct device *device, char *host, size_t bytes) {
     (void)device;
     driver.cuMemHostUnregister(host);
+    munmap(host, bytes);
+}
+
+static void *native_stream(struct device *device) {
+    return cuda_of(device)->streams[MAIN_LANE];
+}
+
+/* A kernel that met an ordinary pointer would ruin the context for the whole process. */
+static hoist_status adopt(struct device *device, void *native, size_t bytes, char **memory) {
+    (void)device;
+    unsigned kind = 0;
+    cuda_address first = (cuda_address)native;
+    if (driver.cuPointerGetAttribute(&kind, POINTER_MEMORY_TYPE, first) != 0 ||
+        driver.cuPointerGetAttribute(&kind, POINTER_MEMORY_TYPE, first + bytes - 1) != 0)
+        return FAIL(HOIST_BAD_ARGUMENT, "'native' does not point to %zu bytes of CUDA's memory",
+                    bytes);
+    *memory = native;
+    return HOIST_OK;
 }
 
 static hoist_status move(struct device *device, int lane, struct strided_copy copy) {
@@ -189,12 +225,46 @@ static hoist_status download(struct device *device, struct strided_copy copy) {
     return move(device, LANE_DOWNLOAD, copy);
 }
 
+static hoist_status clear(struct device *device, char *memory, size_t bytes) {
+    return DRIVER(cuMemsetD8Async, (cuda_address)memory, 0, bytes, native_stream(device));
+}
+
+static hoist_status need_handle(struct cuda_device *cuda, int lane) {
+    return cuda->handles[lane] ? HOIST_OK : cublas_open(cuda->streams[lane], &cuda->handles[lane]);
+}
+
+static hoist_status copy(struct device *device, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to) {
+    TRY(need_handle(cuda_of(device), MAIN_LANE));
+    return cublas_copy(cuda_of(device)->handles[MAIN_LANE], trans, factor, from, to);
+}
+
+static hoist_status vector(struct device *device, const struct vector_call *call,
+                           struct vector_result *result) {
+    struct cuda_device *cuda = cuda_of(device);
+    TRY(need_handle(cuda, MAIN_LANE));
+    return cublas_vector(cuda->handles[MAIN_LANE],
+                         &cuda->vector_routines[call->operation][call->type], call, result);
+}
+
 static hoist_status level3(struct device *device, int lane, const struct level3_call *call) {
+    TRY(need_handle(cuda_of(device), lane));
     return cublas_level3(cuda_of(device)->handles[lane], call);
 }
 
+static hoist_status batched_gemm(struct device *device, const struct level3_call *call,
+                                 const struct batch *batch) {
+    struct cuda_device *cuda = cuda_of(device);
+    TRY(need_handle(cuda, MAIN_LANE));
+    return cublas_batched_gemm(cuda->handles[MAIN_LANE], &cuda->batched_gemms[call->type], call,
+                               batch);
+}
+
 static hoist_status mark(struct device *device, int lane, int marker) {
-    return DRIVER(cuEventRecord, cuda_of(device)->events[marker], cuda_of(device)->streams[lane]);
+    struct cuda_device *cuda = cuda_of(device);
+    if (!cuda->events[marker])
+        TRY(DRIVER(cuEventCreate, &cuda->events[marker], EVENT_WITHOUT_TIMING));
+    return DRIVER(cuEventRecord, cuda->events[marker], cuda->streams[lane]);
 }
 
 static hoist_status poll_marker(struct device *device, int marker, bool *reached) {
@@ -204,16 +274,15 @@ static hoist_status poll_marker(struct device *device, int marker, bool *reached
                         __LINE__);
 }
 
-static hoist_status drain(struct device *device) {
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        TRY(DRIVER(cuStreamSynchronize, cuda_of(device)->streams[lane]));
-    return HOIST_OK;
+static hoist_status finish(struct device *device, int lane) {
+    return DRIVER(cuStreamSynchronize, cuda_of(device)->streams[lane]);
 }
 
 const struct backend cuda_backend = {
     .name = "cuda",
     .start_seconds = 0.45,
     .solver = &cuda_solver,
+    .sparse = &cuda_sparse,
     .survey = survey,
     .count_devices = count_devices,
     .describe = cuda_describe,
@@ -224,12 +293,18 @@ const struct backend cuda_backend = {
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
-    .pin = pin,
-    .unpin = unpin,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
+    .native_stream = native_stream,
+    .adopt = adopt,
     .upload = upload,
     .download = download,
+    .clear = clear,
+    .copy = copy,
+    .vector = vector,
     .level3 = level3,
+    .batched_gemm = batched_gemm,
     .mark = mark,
     .poll = poll_marker,
-    .drain = drain,
+    .finish = finish,
 };

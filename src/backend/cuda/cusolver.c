@@ -15,16 +15,17 @@ static struct {
     void *library;
 } cusolver;
 
-static hoist_status check(int code, const char *call, const char *function, int line) {
+hoist_status cusolver_check(int code, const char *call, const char *function, const char *file,
+                            int line) {
     if (code == 0)
         return HOIST_OK;
     hoist_status status = code == SOLVER_ALLOC_FAILED ? HOIST_NO_MEMORY : HOIST_CUSOLVER_ERROR;
-    record_error(status, code, function, __FILE__, line, "%s failed (cuSOLVER status %d)", call,
-                 code);
+    record_error(status, code, function, file, line, "%s failed (cuSOLVER status %d)", call, code);
     return status;
 }
 
-#define CUSOLVER(symbol, ...) check(cusolver.symbol(__VA_ARGS__), #symbol, __func__, __LINE__)
+#define CUSOLVER(symbol, ...) \
+    cusolver_check(cusolver.symbol(__VA_ARGS__), #symbol, __func__, __FILE__, __LINE__)
 
 static hoist_status load_functions(void *library) {
 #define FIND(symbol, ...) library_function(library, #symbol, (any_function *)&cusolver.symbol)
@@ -72,11 +73,6 @@ void cusolver_close(const struct cusolver_handles *handles) {
         cusolver.cusolverDnDestroyParams(handles->params);
 }
 
-static int data_type(enum element_type type) {
-    static const int types[TYPE_COUNT] = {DATA_S, DATA_D, DATA_C, DATA_Z};
-    return types[type];
-}
-
 static int job_of(char flag) {
     return flag == 'N' ? SOLVER_VALUES_ONLY : SOLVER_VECTORS;
 }
@@ -116,8 +112,8 @@ static int call_typed(cusolver_handle handle, const struct lapack_call *call,
 
 hoist_status cusolver_call(const struct cusolver_handles *handles, const struct lapack_call *call,
                            struct cusolver_buffers *buffers) {
-    int data = data_type(call->type);
-    int real = data_type(real_type(call->type));
+    int data = cuda_data_type(call->type);
+    int real = cuda_data_type(real_type(call->type));
     switch (call->family) {
     case FAMILY_GETRF:
         return buffers->info ? CUSOLVER(cusolverDnXgetrf, HANDLES, call->m, call->n, MATRIX(a),
@@ -148,7 +144,7 @@ hoist_status cusolver_call(const struct cusolver_handles *handles, const struct 
         return SIZE_OR_RUN(cusolverDnXgeev, SOLVER_VALUES_ONLY, job_of(call->job_v),
                            SPECTRUM(data));
     default:
-        return check(call_typed(handles->handle, call, buffers), routine_name(lapack_routine(call)),
-                     __func__, __LINE__);
+        return cusolver_check(call_typed(handles->handle, call, buffers),
+                              routine_name(lapack_routine(call)), __func__, __FILE__, __LINE__);
     }
 }

@@ -77,6 +77,11 @@ enum { CUSOLVER_CONSTANTS(VENDOR_CONSTANT) };
     cusolver_handle, CUBLAS_SIDE, CUBLAS_TRANS, int, int, int, const E *, int, const E *, Q E *, int
 #define SOLVER_TYPED_BUFFER(E) E *, int, int *
 
+static inline int cuda_data_type(enum element_type type) {
+    static const int types[TYPE_COUNT] = {DATA_S, DATA_D, DATA_C, DATA_Z};
+    return types[type];
+}
+
 struct cusolver_handles {
     cusolver_handle handle;
     cusolver_params params;
@@ -92,6 +97,9 @@ struct cusolver_buffers {
 /* cuBLAS must be loaded. */
 hoist_status cusolver_load(void **library);
 void cusolver_version(char *version, size_t size);
+
+hoist_status cusolver_check(int code, const char *call, const char *function, const char *file,
+                            int line);
 
 hoist_status cusolver_open(cuda_stream stream, struct cusolver_handles *handles);
 void cusolver_close(const struct cusolver_handles *handles);

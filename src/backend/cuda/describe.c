@@ -1,33 +1,10 @@
 #include "backend/cuda/describe.h"
 
-#include <ctype.h>
-#include <stdio.h>
-
 #include "backend/cuda/driver.h"
-#include "base/sysfs.h"
+#include "backend/pci.h"
 
-/* Of the peak rates, as measured on an H100 over PCIe 5. */
+/* Of the peak rate, as measured on an H100. */
 static const double PRODUCT_EFFICIENCY = 0.75;
-static const double LINK_EFFICIENCY = 0.8;
-
-/* PCIe 3 x8, for a link that the kernel does not describe. */
-static const double MODEST_LINK_BYTES = 6e9;
-
-/* An idle card lowers its link's speed but keeps its width. The port above it may be slower. */
-static double link_bytes(char *bus_id) {
-    for (char *at = bus_id; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    char folder[64];
-    snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%s", bus_id);
-    int64_t gigabits = sysfs_number(folder, "max_link_speed", 0);
-    int64_t port_gigabits = sysfs_number(folder, "../max_link_speed", 0);
-    if (port_gigabits > 0)
-        gigabits = smaller(gigabits, port_gigabits);
-    int64_t lanes = sysfs_number(folder, "current_link_width", 0);
-    if (gigabits <= 0 || lanes <= 0 || lanes > 32)
-        return MODEST_LINK_BYTES;
-    return LINK_EFFICIENCY * 1e9 / 8 * (double)(gigabits * lanes);
-}
 
 /* From the table of instruction throughput in the CUDA Programming Guide. */
 static int single_units_per_multiprocessor(int major, int minor) {
@@ -52,7 +29,8 @@ hoist_status cuda_describe(int index, struct device_info *info) {
 
     int units = single_units_per_multiprocessor(info->capability_major, info->capability_minor);
     double single_flops = PRODUCT_EFFICIENCY * 2e3 * kilohertz * multiprocessors * units;
-    info->speed =
-        (struct device_speed){single_flops, single_flops / double_ratio, link_bytes(bus_id)};
+    info->speed = (struct device_speed){single_flops, single_flops / double_ratio,
+                                        pci_link_bytes(bus_id), false};
+    info->is_gpu = info->has_fp64 = true;
     return HOIST_OK;
 }

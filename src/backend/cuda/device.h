@@ -3,6 +3,7 @@
 #define HOIST_BACKEND_CUDA_DEVICE_H
 
 #include "backend/cuda/cusolver.h"
+#include "backend/cuda/cusparse.h"
 
 struct cuda_device {
     struct device device;
@@ -11,10 +12,15 @@ struct cuda_device {
     unsigned long long context_id;
     int callers_capture_mode;
     cuda_stream streams[LANE_COUNT];
+
+    /* The rest is made on first use. */
+    cuda_event events[MARKER_COUNT];
     /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
     cublas_handle handles[COMPUTE_LANES];
     struct cusolver_handles solver;
-    cuda_event events[MARKER_COUNT];
+    struct cusparse_handles sparse;
+    any_function vector_routines[VECTOR_OPERATION_COUNT][TYPE_COUNT];
+    any_function batched_gemms[TYPE_COUNT];
 };
 
 static inline struct cuda_device *cuda_of(struct device *device) {
@@ -22,5 +28,6 @@ static inline struct cuda_device *cuda_of(struct device *device) {
 }
 
 extern const struct solver cuda_solver;
+extern const struct sparse_routines cuda_sparse;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef HOIST_BACKEND_CUDA_DRIVER_H
 #define HOIST_BACKEND_CUDA_DRIVER_H
 
-#include "base/status.h"
+#include "base/library.h"
 
 typedef struct CUctx_st *cuda_context;
 typedef struct CUstream_st *cuda_stream;
@@ -23,16 +23,11 @@ struct cuda_copy {
     size_t width_bytes, height;
 };
 
-/* Left open so that a test can put the vendor's types in their place. */
-#ifndef VENDOR_ENUM
-#define VENDOR_ENUM(name) int
-#define VENDOR_STRUCT(name, ours) struct ours
-#endif
-
 /* X(our name, the vendor's name, value) */
 #define DRIVER_CONSTANTS(X)                                                    \
     X(DRIVER_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, 2)                       \
     X(DRIVER_NOT_READY, CUDA_ERROR_NOT_READY, 600)                             \
+    X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                          \
     X(EVENT_WITHOUT_TIMING, CU_EVENT_DISABLE_TIMING, 2)                        \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                      \
@@ -44,7 +39,6 @@ struct cuda_copy {
     X(ATTRIBUTE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)       \
     X(ATTRIBUTE_DOUBLE_RATIO, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 87)
 
-#define VENDOR_CONSTANT(name, vendor_name, value) name = (value),
 enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
 
 /* X(symbol, parameters...) */
@@ -67,6 +61,7 @@ enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
     X(cuMemGetInfo_v2, size_t *, size_t *)                                              \
     X(cuMemAlloc_v2, cuda_address *, size_t)                                            \
     X(cuMemFree_v2, cuda_address)                                                       \
+    X(cuPointerGetAttribute, void *, VENDOR_ENUM(CUpointer_attribute), cuda_address)    \
     X(cuMemHostRegister_v2, void *, size_t, unsigned)                                   \
     X(cuMemHostUnregister, void *)                                                      \
     X(cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)            \

@@ -151,15 +151,28 @@ static void *load_beside(const char *cublas, const char *wheel, const char *stem
     return library;
 }
 
+static int cuda_of_path(const char *cublas) {
+    return strstr(basename(cublas), ".so.12") ? 12 : NEWEST_CUDA;
+}
+
+static hoist_status search_beside(const char *cublas, const char *wheel, const char *stem,
+                                  int major, void **library) {
+    struct search search = {0};
+    *library = load_beside(cublas, wheel, stem, major, &search);
+    return *library ? HOIST_OK
+                    : FAIL(HOIST_NO_LIBRARY, "no usable %s.so.%d beside %s%s", stem, major, cublas,
+                           search.problem);
+}
+
+/* What a library needs goes first, or LD_LIBRARY_PATH could supply another installation's. */
+hoist_status search_cusparse(void *cublas, void **library) {
+    const char *path = library_path(cublas);
+    search_beside(path, "nvjitlink", "libnvJitLink", cuda_of_path(path), library);
+    return search_beside(path, "cusparse", "libcusparse", 12, library);
+}
+
 hoist_status search_cusolver(void *cublas, void **library) {
     const char *path = library_path(cublas);
-    int cuda = strstr(basename(path), ".so.12") ? 12 : NEWEST_CUDA;
-    struct search search = {0};
-    /* What it needs goes first, or LD_LIBRARY_PATH could supply another installation's. */
-    load_beside(path, "nvjitlink", "libnvJitLink", cuda, &search);
-    load_beside(path, "cusparse", "libcusparse", 12, &search);
-    *library = load_beside(path, "cusolver", "libcusolver", cuda - 1, &search);
-    return *library ? HOIST_OK
-                    : FAIL(HOIST_NO_LIBRARY, "no usable libcusolver.so.%d beside %s%s", cuda - 1,
-                           path, search.problem);
+    search_cusparse(cublas, library);
+    return search_beside(path, "cusolver", "libcusolver", cuda_of_path(path) - 1, library);
 }

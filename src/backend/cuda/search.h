@@ -10,6 +10,7 @@ enum { OLDEST_CUDA = 12, NEWEST_CUDA = 13 };
 hoist_status search_cublas(int newest, void **library);
 
 /* From the installation that `cublas` belongs to. */
+hoist_status search_cusparse(void *cublas, void **library);
 hoist_status search_cusolver(void *cublas, void **library);
 
 #endif

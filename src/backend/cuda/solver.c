@@ -10,22 +10,7 @@ static hoist_status start(struct device *device) {
     struct cuda_device *cuda = cuda_of(device);
     void *library = NULL;
     TRY(cusolver_load(&library));
-    return cusolver_open(cuda->streams[SOLVER_LANE], &cuda->solver);
-}
-
-static hoist_status clear(struct device *device, char *memory, size_t bytes) {
-    return DRIVER(cuMemsetD8Async, (cuda_address)memory, 0, bytes,
-                  cuda_of(device)->streams[SOLVER_LANE]);
-}
-
-static hoist_status copy(struct device *device, char trans, double factor,
-                         const struct device_matrix *from, const struct device_matrix *to) {
-    return cublas_copy(cuda_of(device)->handles[SOLVER_LANE], trans, factor, from, to);
-}
-
-static hoist_status sum_magnitudes(struct device *device, enum element_type type, const char *data,
-                                   int64_t count, double *sum) {
-    return cublas_sum_magnitudes(cuda_of(device)->handles[SOLVER_LANE], type, data, count, sum);
+    return cusolver_open(cuda->streams[MAIN_LANE], &cuda->solver);
 }
 
 /* Even the routines with 64-bit sizes index with 32 bits inside, in their operands or in their
@@ -64,11 +49,17 @@ static hoist_status workspace(struct device *device, const struct lapack_call *c
     return HOIST_OK;
 }
 
+static bool can_fail(enum family family) {
+    return family != FAMILY_GETRS && family != FAMILY_GEQRF && family != FAMILY_ORGQR &&
+           family != FAMILY_ORMQR;
+}
+
 static hoist_status launch(struct device *device, const struct lapack_call *call, char *memory,
                            struct cusolver_buffers *buffers) {
     buffers->info = (int *)memory;
     buffers->device = memory + ALIGNMENT + bytes_for_v(call);
-    TRY(clear(device, memory, sizeof(int)));
+    if (call->values)
+        TRY(cuda_backend.clear(device, memory, sizeof(int)));
     struct lapack_call redirected = *call;
     if (bytes_for_v(call))
         redirected.v = memory + ALIGNMENT;
@@ -77,7 +68,7 @@ static hoist_status launch(struct device *device, const struct lapack_call *call
         return HOIST_OK;
     struct device_matrix v = {call->type, redirected.v, call->ldv, call->n, call->n};
     struct device_matrix adjoint = {call->type, call->v, call->ldv, call->n, call->n};
-    return copy(device, 'C', 1, &v, &adjoint);
+    return cuda_backend.copy(device, 'C', 1, &v, &adjoint);
 }
 
 static hoist_status run(struct device *device, const struct lapack_call *call, char *memory,
@@ -89,15 +80,16 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
     if (!buffers.host)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
     hoist_status status = launch(device, call, memory, &buffers);
+    int outcome = 0;
+    if (status == HOIST_OK && can_fail(call->family))
+        status = DRIVER(cuMemcpyDtoHAsync_v2, &outcome, (cuda_address)buffers.info, sizeof outcome,
+                        cuda->streams[MAIN_LANE]);
     /* Even after a failure, since work in flight may still use the host's buffer. */
-    hoist_status waited = DRIVER(cuStreamSynchronize, cuda->streams[SOLVER_LANE]);
+    bool must_wait = buffers.host_bytes > 0 || can_fail(call->family);
+    hoist_status waited = must_wait ? cuda_backend.finish(device, MAIN_LANE) : HOIST_OK;
     free(buffers.host);
     TRY(status);
     TRY(waited);
-    int outcome = 0;
-    TRY(DRIVER(cuMemcpyDtoHAsync_v2, &outcome, (cuda_address)buffers.info, sizeof outcome,
-               cuda->streams[SOLVER_LANE]));
-    TRY(DRIVER(cuStreamSynchronize, cuda->streams[SOLVER_LANE]));
     if (outcome < 0)
         return FAIL(HOIST_CUSOLVER_ERROR, "cuSOLVER refused argument %d of %s", -outcome,
                     routine_name(lapack_routine(call)));
@@ -109,9 +101,6 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
 const struct solver cuda_solver = {
     .start_seconds = 0.2,
     .start = start,
-    .clear = clear,
-    .copy = copy,
-    .sum_magnitudes = sum_magnitudes,
     .workspace = workspace,
     .run = run,
 };

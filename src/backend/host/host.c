@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "backend/host/host.h"
+#include "backend/host/suitesparse.h"
 #include "base/library.h"
 
 static hoist_status open_blas(void **library) {
@@ -30,7 +32,14 @@ static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     libraries[1] = (struct library_info){
         .name = "LAPACK", .remedy = "install libopenblas0", .is_optional = true};
     library_info_set(&libraries[1], status, library);
-    return 2;
+
+    status = suitesparse_open(&library);
+    libraries[2] = (struct library_info){
+        .name = "SPQR",
+        .remedy = "the C API's sparse solve needs it outside CUDA: install libsuitesparse-dev",
+        .is_optional = true};
+    library_info_set(&libraries[2], status, library);
+    return 3;
 }
 
 static hoist_status count_devices(int *count) {
@@ -45,6 +54,7 @@ static hoist_status describe(int index, struct device_info *info) {
     *info = (struct device_info){.name = "host memory",
                                  .memory = (size_t)sysconf(_SC_PHYS_PAGES) *
                                            (size_t)sysconf(_SC_PAGESIZE),
+                                 .has_fp64 = true,
                                  .speed = TYPICAL_DEVICE_SPEED};
     return HOIST_OK;
 }
@@ -61,10 +71,9 @@ hoist_status host_find_routines(void *library, enum routine first, enum routine 
 
 static hoist_status open_device(int index, struct device **device) {
     struct host_device made = {.device.backend = &host_backend};
-    void *library = NULL;
-    TRY(open_blas(&library));
+    TRY(open_blas(&made.library));
     TRY(describe(index, &made.device.info));
-    TRY(host_find_routines(library, 0, LEVEL3_COUNT, &made.blas));
+    TRY(host_find_routines(made.library, 0, LEVEL3_COUNT, &made.blas));
     struct host_device *host = malloc(sizeof *host);
     if (!host)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
@@ -103,15 +112,28 @@ static void release(struct device *device, char *memory) {
     free(memory);
 }
 
-static hoist_status pin(struct device *device, char *host, size_t bytes) {
+static hoist_status allocate_pinned(struct device *device, size_t bytes, char **host) {
     (void)device;
+    TRY(map_for_pinning(bytes, host));
     /* Resident from the start, like pinned memory, so that the footprint does not creep. */
-    memset(host, 0, bytes);
+    memset(*host, 0, bytes);
     return HOIST_OK;
 }
 
-static void unpin(struct device *device, char *host) {
-    (void)device, (void)host;
+static void release_pinned(struct device *device, char *host, size_t bytes) {
+    (void)device;
+    munmap(host, bytes);
+}
+
+static void *native_stream(struct device *device) {
+    (void)device;
+    return NULL;
+}
+
+static hoist_status adopt(struct device *device, void *native, size_t bytes, char **memory) {
+    (void)device, (void)bytes;
+    *memory = native;
+    return HOIST_OK;
 }
 
 static hoist_status move(struct device *device, struct strided_copy copy) {
@@ -121,17 +143,63 @@ static hoist_status move(struct device *device, struct strided_copy copy) {
     return HOIST_OK;
 }
 
+static hoist_status clear(struct device *device, char *memory, size_t bytes) {
+    (void)device;
+    memset(memory, 0, bytes);
+    return HOIST_OK;
+}
+
+/* In squares, so that a transpose reads whole cache lines. */
+static void copy_square(char trans, double factor, const struct device_matrix *from,
+                        const struct device_matrix *to, struct range rows, struct range columns) {
+    for (int64_t column = columns.first; column < range_end(columns); column++) {
+        for (int64_t row = rows.first; row < range_end(rows); row++) {
+            struct scalar value =
+                scalar_at(to->type, from->data,
+                          trans == 'N' ? row + column * from->ld : column + row * from->ld);
+            set_scalar(to->type, to->data, row + column * to->ld,
+                       scalar_times(factor, trans == 'C' ? conjugate(value) : value));
+        }
+    }
+}
+
+static hoist_status copy(struct device *device, char trans, double factor,
+                         const struct device_matrix *from, const struct device_matrix *to) {
+    enum { SIDE = 32 };
+    size_t size = (size_t)element_size(to->type);
+    if (trans == 'N' && factor == 1 && from->data != to->data)
+        return move(device, (struct strided_copy){to->data, from->data, (size_t)to->ld * size,
+                                                  (size_t)from->ld * size, (size_t)to->rows * size,
+                                                  (size_t)to->columns});
+    for (int64_t column = 0; column < to->columns; column += SIDE)
+        for (int64_t row = 0; row < to->rows; row += SIDE)
+            copy_square(trans, factor, from, to, range_between(row, smaller(row + SIDE, to->rows)),
+                        range_between(column, smaller(column + SIDE, to->columns)));
+    return HOIST_OK;
+}
+
 static hoist_status level3(struct device *device, int lane, const struct level3_call *call) {
     (void)lane;
-    if (call->operation == OP_TRMM) {
-        const struct matrix *b = &call->matrices[OPERAND_B];
-        const struct matrix *c = &call->matrices[OPERAND_C];
-        int64_t size = element_size(call->type);
-        for (int64_t column = 0; column < call->n; column++)
-            memcpy(c->data + column * c->ld * size, b->data + column * b->ld * size,
-                   (size_t)(call->m * size));
-    }
+    struct matrix b = call->matrices[OPERAND_B];
+    struct matrix c = call->matrices[OPERAND_C];
+    if (call->operation == OP_TRMM && b.data != c.data)
+        copy(device, 'N', 1, &(struct device_matrix){call->type, b.data, b.ld, call->m, call->n},
+             &(struct device_matrix){call->type, c.data, c.ld, call->m, call->n});
     cpu_blas_level3(&((struct host_device *)device)->blas, call);
+    return HOIST_OK;
+}
+
+static hoist_status batched_gemm(struct device *device, const struct level3_call *call,
+                                 const struct batch *batch) {
+    for (int64_t i = 0; i < batch->count; i++) {
+        struct level3_call member = batch_member(call, batch, i);
+        level3(device, MAIN_LANE, &member);
+    }
+    return HOIST_OK;
+}
+
+static hoist_status finish(struct device *device, int lane) {
+    (void)device, (void)lane;
     return HOIST_OK;
 }
 
@@ -150,6 +218,7 @@ const struct backend host_backend = {
     .name = "host",
     .solver = &host_solver,
     .computes_with_cpu_blas = true,
+    .sparse = &host_sparse,
     .survey = survey,
     .count_devices = count_devices,
     .describe = describe,
@@ -160,12 +229,18 @@ const struct backend host_backend = {
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
-    .pin = pin,
-    .unpin = unpin,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
+    .native_stream = native_stream,
+    .adopt = adopt,
     .upload = move,
     .download = move,
+    .clear = clear,
+    .copy = copy,
+    .vector = host_vector,
     .level3 = level3,
+    .batched_gemm = batched_gemm,
     .mark = mark,
     .poll = poll_marker,
-    .drain = succeed,
+    .finish = finish,
 };

@@ -1,7 +1,5 @@
 /* The host back end's solver: the system's LAPACK, which has 32-bit integers. */
 #include <dlfcn.h>
-#include <math.h>
-#include <string.h>
 
 #include "backend/host/host.h"
 #include "base/cpu_lapack.h"
@@ -30,41 +28,6 @@ static hoist_status start(struct device *device) {
     TRY(host_open_lapack(&library));
     return host_find_routines(library, FIRST_LAPACK_ROUTINE, FIRST_HELPER,
                               &((struct host_device *)device)->blas);
-}
-
-static hoist_status clear(struct device *device, char *memory, size_t bytes) {
-    (void)device;
-    memset(memory, 0, bytes);
-    return HOIST_OK;
-}
-
-static hoist_status copy(struct device *device, char trans, double factor,
-                         const struct device_matrix *from, const struct device_matrix *to) {
-    (void)device;
-    enum element_type type = to->type;
-    int64_t parts = is_complex(type) ? 2 : 1;
-    for (int64_t column = 0; column < to->columns; column++) {
-        for (int64_t row = 0; row < to->rows; row++) {
-            struct scalar value = scalar_at(
-                type, from->data, trans == 'N' ? row + column * from->ld : column + row * from->ld);
-            int64_t at = parts * (row + column * to->ld);
-            set_real(type, to->data, at, factor * value.real);
-            if (is_complex(type))
-                set_real(type, to->data, at + 1,
-                         (trans == 'C' ? -factor : factor) * value.imaginary);
-        }
-    }
-    return HOIST_OK;
-}
-
-static hoist_status sum_magnitudes(struct device *device, enum element_type type, const char *data,
-                                   int64_t count, double *sum) {
-    (void)device;
-    double total = 0;
-    for (int64_t i = 0; i < count; i++)
-        total += fabs(real_at(type, data, i));
-    *sum = total;
-    return HOIST_OK;
 }
 
 /* No query tells the real and integer workspace of an SVD or of geev. */
@@ -99,8 +62,12 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
     narrow.work = memory;
     narrow.rwork = memory + sizes.lwork * element_size(call->type);
     narrow.iwork = narrow.pivots = memory + (sizes.lwork + sizes.lrwork) * element_size(call->type);
-    for (int64_t i = 0; call->family == FAMILY_GETRS && i < call->n; i++)
-        set_integer(32, narrow.pivots, i, integer_at(64, call->pivots, i));
+    for (int64_t i = 0; call->family == FAMILY_GETRS && i < call->n; i++) {
+        int64_t pivot = integer_at(64, call->pivots, i);
+        if (pivot < 1 || pivot > call->n)
+            return FAIL(HOIST_BAD_ARGUMENT, "'pivots' holds %ld, which names no row", pivot);
+        set_integer(32, narrow.pivots, i, pivot);
+    }
     *info = cpu_lapack_call(library_of(device), &narrow);
     for (int64_t i = 0; call->family == FAMILY_GETRF && i < smaller(call->m, call->n); i++)
         set_integer(64, call->pivots, i, integer_at(32, narrow.pivots, i));
@@ -109,9 +76,6 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
 
 const struct solver host_solver = {
     .start = start,
-    .clear = clear,
-    .copy = copy,
-    .sum_magnitudes = sum_magnitudes,
     .workspace = workspace,
     .run = run,
 };

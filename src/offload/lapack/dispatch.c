@@ -1,7 +1,5 @@
 #include "offload/lapack/dispatch.h"
 
-#include <stdlib.h>
-
 #include "offload/lapack/drivers.h"
 
 #define DRIVER_OF(real, complex, family, ...) [FAMILY_##family] = &real##_driver,
@@ -18,56 +16,57 @@ enum route driver_screen(const struct lapack_call *call, const struct cpu_blas *
     return driver->screen ? driver->screen(call, library) : OFFLOADED;
 }
 
-static void drive(void *argument) {
-    struct trip *trip = argument;
-    drivers[trip->call->family]->run(trip);
+static void direct(void *trip) {
+    trip_run(trip);
 }
 
 static void make_room(struct trip *trip, size_t memory_limit) {
     struct link *link = trip->link;
-    struct trip rehearsal = {trip->call, trip->library, link, .is_rehearsal = true};
-    drive(&rehearsal);
-    trip->status = rehearsal.status;
-    if (rehearsal.status == HOIST_TOO_LARGE || rehearsal.status == HOIST_NO_LIBRARY) {
+    size_t needed = trip_rehearse(trip);
+    hoist_status refusal = trip->status;
+    if (refusal == HOIST_TOO_LARGE || refusal == HOIST_NO_LIBRARY) {
         trip->status = HOIST_OK;
-        trip_decline(trip, rehearsal.status == HOIST_TOO_LARGE ? STAY_TOO_LARGE : STAY_NO_SOLVER);
+        trip_decline(trip, refusal == HOIST_TOO_LARGE ? STAY_TOO_LARGE : STAY_NO_SOLVER);
     }
     size_t available = link->arena_bytes;
-    if (trip_is_live(trip) && rehearsal.peak > available)
+    if (trip_is_live(trip) && needed > available)
         trip->status = link_arena_limit(link, &available);
-    if (rehearsal.peak > memory_limit || rehearsal.peak > available)
+    if (needed > memory_limit || needed > available)
         trip_decline(trip, STAY_NO_MEMORY);
     if (trip_is_live(trip))
-        trip->status = link_grow_arena(link, rehearsal.peak);
+        trip->status = link_grow_arena(link, needed);
+}
+
+static void prefault_vectors(struct link *link, const struct lapack_call *call) {
+    struct region fresh =
+        lapack_operand(call, lapack_operand(call, LAPACK_U).columns ? LAPACK_U : LAPACK_V);
+    /* syevr's Z may have fewer columns than it seems to. */
+    if (fresh.columns > 0 && call->range != 'V' && call->range != 'I')
+        copiers_prefault(link->copiers, &fresh);
 }
 
 struct trip driver_run(struct link *link, const struct cpu_blas *library,
                        const struct lapack_call *call, size_t memory_limit,
                        struct thread_pool pool) {
-    struct trip trip = {call, library, link, .route = OFFLOADED};
+    /* A factorisation on the CPU needs the pool's threads between the moves. */
+    struct trip trip = {call,
+                        library,
+                        link,
+                        drivers[call->family]->run,
+                        .pool = pool,
+                        .has_copiers = link->device->backend->solver,
+                        .route = OFFLOADED};
     make_room(&trip, memory_limit);
     if (!trip_is_live(&trip))
         return trip;
-    size_t order = (size_t)smaller(call->m, call->n);
-    trip.pivots = calloc(order, sizeof *trip.pivots);
-    trip.numbers = calloc(order, sizeof(union native_scalar));
-    trip.more_numbers = calloc(order, sizeof(union native_scalar));
-    if (trip.pivots && trip.numbers && trip.more_numbers) {
-        /* syevr's Z may have fewer columns than it seems to. */
-        struct region fresh =
-            lapack_operand(call, lapack_operand(call, LAPACK_U).columns ? LAPACK_U : LAPACK_V);
-        if (fresh.columns > 0 && call->range != 'V' && call->range != 'I')
-            copiers_prefault(link->copiers, &fresh);
-        copiers_work(link->copiers, pool, drive, &trip);
+    if (trip.has_copiers) {
+        prefault_vectors(link, call);
+        copiers_work(link->copiers, pool, direct, &trip);
     } else {
-        trip.status = FAIL(HOIST_NO_MEMORY, "out of host memory");
+        trip_run(&trip);
     }
-    free(trip.pivots);
-    free(trip.numbers);
-    free(trip.more_numbers);
-    trip.pivots = trip.numbers = trip.more_numbers = NULL;
     /* A decline may leave work in flight. */
     if (trip.status == HOIST_OK && trip.route != OFFLOADED)
-        trip.status = link->device->backend->drain(link->device);
+        trip.status = device_drain(link->device);
     return trip;
 }

@@ -43,14 +43,29 @@ static inline struct triangle r_of(struct qr qr) {
     return (struct triangle){corner_of(qr.factors, qr.tau.rows, qr.tau.rows), 'U', 'N'};
 }
 
+/* Least squares with Q R, or the least solution with its adjoint. `b` has Q's rows, and what it
+ * does not need of them is zero. */
+void solve_with_qr(struct trip *trip, struct qr qr, bool of_adjoint, struct device_matrix b);
+
 /* The SVD of A, or of its adjoint if A is wide, as Q [u; 0] S vh. A square matrix has no Q. */
 struct svd {
     bool is_adjoint, has_q;
     struct qr qr;
+    struct device_matrix values, u, vh;
+};
+
+/* Spoils `a`, whose elements are about 1. */
+struct svd decompose_singular(struct trip *trip, struct device_matrix a, bool with_vectors);
+
+/* The same of the call's A. Leaves the singular values in `trip->numbers`. */
+struct svd factor_svd(struct trip *trip, bool with_vectors);
+
+struct singular_vectors {
     struct device_matrix u, vh;
 };
 
-/* Leaves the singular values in `trip->numbers`. */
-struct svd factor_svd(struct trip *trip, bool with_vectors);
+/* Of A itself. A count may be 0, and then that side is of no use. */
+struct singular_vectors vectors_of(struct trip *trip, const struct svd *svd, int64_t u_columns,
+                                   int64_t vh_rows);
 
 #endif

@@ -33,6 +33,11 @@ static enum route weigh_vectors(const struct options *options, const struct lapa
 }
 
 static enum route weigh(const struct options *options, const struct lapack_call *call) {
+    if (device_lacks(call->type))
+        return STAY_NO_FP64;
+    /* The program's library is as good at these, and its own calls may still be offloaded. */
+    if (!current_backend(options)->solver && call->values)
+        return STAY_UNSUPPORTED;
     if (options->offload == OFFLOAD_ALWAYS)
         return OFFLOADED;
     if (lapack_gives_vectors(call))
@@ -52,6 +57,11 @@ static bool has_workspace(const struct lapack_call *call, struct workspace_sizes
            is_enough(call->liwork, least.liwork, best.liwork);
 }
 
+static double saving_over(const struct cpu_blas *library, const struct lapack_call *call) {
+    struct machine machine = current_machine();
+    return saving_on(&machine, call, cpu_blas_threads(library, machine.cores));
+}
+
 static enum route decide(const struct options *options, const struct cpu_blas *library,
                          const struct lapack_call *call) {
     enum route route = weigh(options, call);
@@ -59,9 +69,8 @@ static enum route decide(const struct options *options, const struct cpu_blas *l
         route = lease_solver_outlook();
     if (route != OFFLOADED || lapack_gives_vectors(call))
         return route;
-    struct machine machine = current_machine();
-    double saving = saving_on(&machine, call, cpu_blas_threads(library, machine.cores));
-    return start_has_paid_off(options, true, saving) ? OFFLOADED : STAY_START_UP;
+    return start_has_paid_off(options, true, saving_over(library, call)) ? OFFLOADED
+                                                                         : STAY_START_UP;
 }
 
 static struct outcome offload(const struct options *options, const struct cpu_blas *library,
@@ -72,6 +81,9 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
         return (struct outcome){.route = route};
 
     struct trip trip = {.status = lease_start_solver(), .route = weigh(options, call)};
+    if (trip_is_live(&trip) &&
+        !compiling_has_paid_off(options, call->type, saving_over(library, call)))
+        trip.route = STAY_START_UP;
     if (trip_is_live(&trip))
         trip = driver_run(link, library, call, options->memory_limit, lease_pool(library));
     if (trip.status != HOIST_OK && trip.has_overwritten) {

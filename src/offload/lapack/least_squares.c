@@ -33,6 +33,17 @@ static struct qr factor_full_rank(struct trip *trip, struct device_matrix a) {
     return qr;
 }
 
+void solve_with_qr(struct trip *trip, struct qr qr, bool of_adjoint, struct device_matrix b) {
+    struct device_matrix top = corner_of(b, qr.tau.rows, b.columns);
+    if (of_adjoint) {
+        solve_triangle(trip, 'L', 'C', r_of(qr), top);
+        multiply_q(trip, 'L', 'N', qr, b);
+    } else {
+        multiply_q(trip, 'L', 'C', qr, b);
+        solve_triangle(trip, 'L', 'N', r_of(qr), top);
+    }
+}
+
 /* The LQ factors of a wide matrix, as LAPACK stores them, are the adjoint of its adjoint's QR. */
 static void gels(struct trip *trip) {
     const struct lapack_call *call = trip->call;
@@ -40,14 +51,7 @@ static void gels(struct trip *trip) {
     struct device_matrix a = new_input(trip, operand(trip, LAPACK_A));
     struct device_matrix b = new_right_sides(trip, call->trans == 'N' ? call->m : call->n);
     struct qr qr = factor_full_rank(trip, is_wide ? new_adjoint(trip, a) : a);
-    struct device_matrix top = corner_of(b, qr.tau.rows, b.columns);
-    if (is_wide == (call->trans == 'N')) {
-        solve_triangle(trip, 'L', 'C', r_of(qr), top);
-        multiply_q(trip, 'L', 'N', qr, b);
-    } else {
-        multiply_q(trip, 'L', 'C', qr, b);
-        solve_triangle(trip, 'L', 'N', r_of(qr), top);
-    }
+    solve_with_qr(trip, qr, is_wide == (call->trans == 'N'), b);
     if (is_wide)
         copy_matrix(trip, 'C', 1, qr.factors, a);
     deliver(trip, b, operand(trip, LAPACK_B));
@@ -78,12 +82,6 @@ static void divide_rows(struct trip *trip, struct device_matrix rows, struct dev
     solve_triangle(trip, 'L', 'N', (struct triangle){divisors, 'L', 'N'}, rows);
 }
 
-static void multiply(struct trip *trip, char trans, struct device_matrix a, struct device_matrix b,
-                     struct device_matrix product) {
-    compute(trip, (struct level3_call){OP_GEMM, .trans_a = trans, .trans_b = 'N', .alpha = {1, 0}},
-            a, b, product);
-}
-
 static void gelsd(struct trip *trip) {
     const struct lapack_call *call = trip->call;
     int64_t order = smaller(call->m, call->n);
@@ -102,9 +100,9 @@ static void gelsd(struct trip *trip) {
     struct device_matrix weights = corner_of(new_matrix(trip, order, b.columns), rank, b.columns);
     if (svd.has_q && !svd.is_adjoint)
         multiply_q(trip, 'L', 'C', svd.qr, b);
-    multiply(trip, svd.is_adjoint ? 'N' : 'C', svd.is_adjoint ? vh : u, top, weights);
+    multiply(trip, svd.is_adjoint ? "NN" : "CN", svd.is_adjoint ? vh : u, top, weights);
     divide_rows(trip, weights, new_matrix(trip, order, order));
-    multiply(trip, svd.is_adjoint ? 'N' : 'C', svd.is_adjoint ? u : vh, weights, top);
+    multiply(trip, svd.is_adjoint ? "NN" : "CN", svd.is_adjoint ? u : vh, weights, top);
     if (svd.is_adjoint)
         multiply_q(trip, 'L', 'N', svd.qr, b);
 

@@ -108,6 +108,22 @@ struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix)
     return adjoint;
 }
 
+void multiply(struct trip *trip, const char *trans, struct device_matrix a, struct device_matrix b,
+              struct device_matrix product) {
+    compute(
+        trip,
+        (struct level3_call){OP_GEMM, .trans_a = trans[0], .trans_b = trans[1], .alpha = {1, 0}}, a,
+        b, product);
+}
+
+void subtract_product(struct trip *trip, const char *trans, struct device_matrix a,
+                      struct device_matrix b, struct device_matrix c) {
+    compute(trip,
+            (struct level3_call){OP_GEMM, .trans_a = trans[0], .trans_b = trans[1],
+                                 .alpha = {-1, 0}, .beta = {1, 0}},
+            a, b, c);
+}
+
 void multiply_by_adjoint(struct trip *trip, char uplo, char trans, struct device_matrix a,
                          struct device_matrix product) {
     compute(trip,
@@ -154,7 +170,7 @@ struct device_matrix new_solution(struct trip *trip, struct triangle triangle, c
         for (const char *flag = trans; *flag; flag++)
             solve_triangle(trip, 'L', *flag, triangle, panel);
     }
-    trip->lane = SOLVER_LANE;
+    trip->lane = MAIN_LANE;
     finish_work(trip);
     return b;
 }

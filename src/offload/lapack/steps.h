@@ -47,6 +47,12 @@ void fill_diagonal_with_ones(struct trip *trip, struct device_matrix matrix);
 struct device_matrix new_identity(struct trip *trip, int64_t rows, int64_t columns);
 struct device_matrix new_adjoint(struct trip *trip, struct device_matrix matrix);
 
+/* product = op(a) op(b), and c -= op(a) op(b). `trans` has the two flags. */
+void multiply(struct trip *trip, const char *trans, struct device_matrix a, struct device_matrix b,
+              struct device_matrix product);
+void subtract_product(struct trip *trip, const char *trans, struct device_matrix a,
+                      struct device_matrix b, struct device_matrix c);
+
 /* One triangle of a' a if `trans` is C, or of a a' if it is N. */
 void multiply_by_adjoint(struct trip *trip, char uplo, char trans, struct device_matrix a,
                          struct device_matrix product);

@@ -63,7 +63,7 @@ static bool decomposes_in_double(struct trip *trip, char job, struct device_matr
     const struct device_speed *speed = &trip->link->device->info.speed;
     if (is_double(square.type) || 4 * speed->double_flops < speed->single_flops)
         return false;
-    enum element_type type = is_complex(square.type) ? TYPE_Z : TYPE_D;
+    enum element_type type = double_type(square.type);
     struct device_matrix wide = new_typed(trip, type, square.rows, square.rows);
     struct square_svd precise = new_square_svd(trip, type, square.rows);
     convert(trip, square, wide);
@@ -93,12 +93,8 @@ static struct square_svd decompose_square(struct trip *trip, struct device_matri
     return svd;
 }
 
-struct svd factor_svd(struct trip *trip, bool with_vectors) {
-    struct region given = operand(trip, LAPACK_A);
-    struct svd svd = {.is_adjoint = given.rows < given.columns,
-                      .has_q = given.rows != given.columns};
-    double scale = 1;
-    struct device_matrix a = new_normalised_input(trip, given, &scale);
+struct svd decompose_singular(struct trip *trip, struct device_matrix a, bool with_vectors) {
+    struct svd svd = {.is_adjoint = a.rows < a.columns, .has_q = a.rows != a.columns};
     if (svd.is_adjoint)
         a = new_adjoint(trip, a);
     if (svd.has_q) {
@@ -108,9 +104,17 @@ struct svd factor_svd(struct trip *trip, bool with_vectors) {
         multiply_triangle(trip, 'L', 'N', r_of(svd.qr), new_identity(trip, order, order), a);
     }
     struct square_svd square = decompose_square(trip, a, with_vectors ? 'A' : 'N');
-    fetch_values(trip, square.values, scale);
+    svd.values = square.values;
     svd.u = square.u;
     svd.vh = square.vh;
+    return svd;
+}
+
+struct svd factor_svd(struct trip *trip, bool with_vectors) {
+    double scale = 1;
+    struct device_matrix a = new_normalised_input(trip, operand(trip, LAPACK_A), &scale);
+    struct svd svd = decompose_singular(trip, a, with_vectors);
+    fetch_values(trip, svd.values, scale);
     return svd;
 }
 
@@ -124,24 +128,28 @@ static struct device_matrix long_vectors(struct trip *trip, const struct svd *sv
     return vectors;
 }
 
+struct singular_vectors vectors_of(struct trip *trip, const struct svd *svd, int64_t u_columns,
+                                   int64_t vh_rows) {
+    struct device_matrix longer = long_vectors(trip, svd, svd->is_adjoint ? vh_rows : u_columns);
+    if (!svd->is_adjoint || u_columns + vh_rows == 0)
+        return (struct singular_vectors){longer, svd->vh};
+    struct device_matrix u = new_adjoint(trip, svd->vh);
+    return (struct singular_vectors){u, new_adjoint(trip, longer)};
+}
+
 static void run(struct trip *trip) {
     const struct lapack_call *call = trip->call;
     struct region u = operand(trip, LAPACK_U);
     struct region vh = operand(trip, LAPACK_V);
     struct svd svd = factor_svd(trip, lapack_gives_vectors(call));
-    struct device_matrix left = long_vectors(trip, &svd, svd.is_adjoint ? vh.rows : u.columns);
-    struct device_matrix right = svd.vh;
-    if (svd.is_adjoint && lapack_gives_vectors(call)) {
-        right = new_adjoint(trip, left);
-        left = new_adjoint(trip, svd.vh);
-    }
+    struct singular_vectors found = vectors_of(trip, &svd, u.columns, vh.rows);
     deliver_values(trip, (struct range){0, svd.u.rows});
     if (call->job_u != 'O')
-        download(trip, left, u);
+        download(trip, found.u, u);
     if (call->job_v != 'O')
-        download(trip, right, vh);
+        download(trip, found.vh, vh);
     if (call->job_u == 'O' || call->job_v == 'O')
-        overwrite(trip, call->job_u == 'O' ? left : right, call->job_u == 'O' ? u : vh);
+        overwrite(trip, call->job_u == 'O' ? found.u : found.vh, call->job_u == 'O' ? u : vh);
 }
 
 const struct driver_steps gesdd_driver = {NULL, run};

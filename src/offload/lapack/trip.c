@@ -1,12 +1,38 @@
 #include "offload/lapack/trip.h"
 
+#include <stdlib.h>
+
+#include "offload/lapack/composed/composed.h"
 #include "transfer/move.h"
 #include "transfer/pack.h"
 
 enum { ALIGNMENT = 256 };
 
-static const struct solver *solver_of(const struct trip *trip) {
-    return trip->link->device->backend->solver;
+static const struct backend *backend_of(const struct trip *trip) {
+    return trip->link->device->backend;
+}
+
+size_t trip_rehearse(struct trip *trip) {
+    struct trip rehearsal = *trip;
+    rehearsal.is_rehearsal = true;
+    trip->drive(&rehearsal);
+    trip->status = rehearsal.status;
+    return rehearsal.peak;
+}
+
+void trip_run(struct trip *trip) {
+    size_t order = (size_t)smaller(trip->call->m, trip->call->n) + 1;
+    union native_scalar *memory = calloc(3 * order, sizeof *memory);
+    if (!memory) {
+        trip->status = FAIL(HOIST_NO_MEMORY, "out of host memory");
+        return;
+    }
+    trip->numbers = memory;
+    trip->more_numbers = memory + order;
+    trip->pivots = (int64_t *)(memory + 2 * order);
+    trip->drive(trip);
+    free(memory);
+    trip->pivots = trip->numbers = trip->more_numbers = NULL;
 }
 
 void trip_decline(struct trip *trip, enum route route) {
@@ -27,8 +53,8 @@ struct device_matrix new_typed(struct trip *trip, enum element_type type, int64_
     size_t bytes = (size_t)round_up(ld * columns * element_size(type), ALIGNMENT);
     struct device_matrix matrix = {type, reach(trip, bytes), ld, rows, columns};
     trip->used += bytes;
-    if (trip_is_live(trip))
-        trip->status = solver_of(trip)->clear(trip->link->device, matrix.data, bytes);
+    if (trip_is_live(trip) && bytes > 0)
+        trip->status = backend_of(trip)->clear(trip->link->device, matrix.data, bytes);
     return matrix;
 }
 
@@ -60,8 +86,10 @@ struct region array_like(struct device_matrix matrix, void *data) {
 static hoist_status move(struct trip *trip, enum direction direction, const struct region *region,
                          struct device_matrix matrix) {
     struct link *link = trip->link;
-    hoist_status status =
-        link_move(link, direction, region, (struct matrix){matrix.data, matrix.ld});
+    struct matrix on_device = {matrix.data, matrix.ld};
+    hoist_status status = trip->has_copiers
+                              ? link_move(link, direction, region, on_device)
+                              : link_move_alone(link, direction, region, on_device, trip->pool);
     if (direction == TO_DEVICE)
         trip->traffic.to_device += link->up.bytes_moved;
     else
@@ -71,7 +99,7 @@ static hoist_status move(struct trip *trip, enum direction direction, const stru
 
 void finish_work(struct trip *trip) {
     if (trip_is_live(trip))
-        trip->status = trip->link->device->backend->drain(trip->link->device);
+        trip->status = device_drain(trip->link->device);
 }
 
 void upload_meanwhile(struct trip *trip, struct region from, struct device_matrix to) {
@@ -96,7 +124,7 @@ void overwrite(struct trip *trip, struct device_matrix from, struct region to) {
     for (int tries = trip_is_live(trip) ? 2 : 0; tries > 0; tries--) {
         struct device *device = trip->link->device;
         channel_reset(&trip->link->down);
-        trip->status = device->backend->drain(device);
+        trip->status = device_drain(device);
         if (trip->status == HOIST_OK)
             trip->status = move(trip, FROM_DEVICE, &to, from);
         trip->has_overwritten |= arrived->transfers > 0 || arrived->columns > 0;
@@ -107,16 +135,28 @@ void overwrite(struct trip *trip, struct device_matrix from, struct region to) {
 
 void copy_matrix(struct trip *trip, char trans, double factor, struct device_matrix from,
                  struct device_matrix to) {
+    if (trip_is_live(trip) && !is_empty(to))
+        trip->status = backend_of(trip)->copy(trip->link->device, trans, factor, &from, &to);
+}
+
+struct vector_result compute_vector(struct trip *trip, struct vector_call call) {
+    struct vector_result result = {0};
     if (trip_is_live(trip))
-        trip->status = solver_of(trip)->copy(trip->link->device, trans, factor, &from, &to);
+        trip->status = backend_of(trip)->vector(trip->link->device, &call, &result);
+    return result;
 }
 
 double sum_of_magnitudes(struct trip *trip, struct device_matrix matrix) {
+    enum { MOST_AT_ONCE = 1 << 30 };
+    enum element_type type = real_type(matrix.type);
     int64_t count = matrix.ld * matrix.columns * (is_complex(matrix.type) ? 2 : 1);
     double sum = 0;
-    if (trip_is_live(trip))
-        trip->status = solver_of(trip)->sum_magnitudes(trip->link->device, real_type(matrix.type),
-                                                       matrix.data, count, &sum);
+    for (int64_t at = 0; at < count; at += MOST_AT_ONCE)
+        sum += compute_vector(trip,
+                              (struct vector_call){VECTOR_ASUM, type,
+                                                   .n = smaller(count - at, MOST_AT_ONCE),
+                                                   .x = {matrix.data + at * element_size(type), 1}})
+                   .number.real;
     return sum;
 }
 
@@ -131,7 +171,7 @@ void compute(struct trip *trip, struct level3_call call, struct device_matrix a,
     level3_complete(&call);
     call.matrices[OPERAND_C] = (struct matrix){c.data, c.ld};
     struct device *device = trip->link->device;
-    if (trip_is_live(trip))
+    if (trip_is_live(trip) && !is_empty(c))
         trip->status = device->backend->level3(device, trip->lane, &call);
 }
 
@@ -145,13 +185,16 @@ int64_t run_solver(struct trip *trip, struct lapack_call call, struct device_mat
         call.n = a.columns;
     }
     lapack_complete(&call);
+    const struct solver *solver = backend_of(trip)->solver;
+    if (!solver)
+        return run_composed(trip, &call, a);
     int64_t info = 1;
     size_t bytes = 0;
     struct device *device = trip->link->device;
     if (trip->is_rehearsal && trip->status == HOIST_OK)
-        trip->status = solver_of(trip)->workspace(device, &call, &bytes);
+        trip->status = solver->workspace(device, &call, &bytes);
     char *workspace = reach(trip, bytes);
     if (trip_is_live(trip))
-        trip->status = solver_of(trip)->run(device, &call, workspace, &info);
+        trip->status = solver->run(device, &call, workspace, &info);
     return info;
 }

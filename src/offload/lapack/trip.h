@@ -1,4 +1,4 @@
-/* One LAPACK call's trip through a device: its memory, its transfers, and whether it is still
+/* One call's trip through a device: its memory, its transfers, and whether it is still
  * going.
  *
  * A driver is straight-line code over a trip. After a failure or a decline every further step
@@ -18,6 +18,12 @@ struct trip {
     const struct lapack_call *call;
     const struct cpu_blas *library;
     struct link *link;
+    void (*drive)(struct trip *trip);
+    const void *job;     /* for a driver that needs more than `call` */
+    void *system_lapack; /* if that is the library */
+    struct thread_pool pool;
+    bool has_copiers; /* otherwise each large move gathers them */
+
     bool is_rehearsal;
     size_t used, peak; /* bytes of the arena */
     int lane;          /* where `compute` goes */
@@ -37,6 +43,12 @@ static inline bool trip_is_live(const struct trip *trip) {
     return !trip->is_rehearsal && trip->status == HOIST_OK && trip->route == OFFLOADED;
 }
 
+/* Returns how large an arena the driver needs. */
+size_t trip_rehearse(struct trip *trip);
+
+/* Runs the driver, once the arena is that large. */
+void trip_run(struct trip *trip);
+
 /* Leaves the call to the CPU. */
 void trip_decline(struct trip *trip, enum route route);
 
@@ -50,6 +62,14 @@ struct device_matrix block_of(struct device_matrix matrix, struct range rows, st
 static inline struct device_matrix corner_of(struct device_matrix matrix, int64_t rows,
                                              int64_t columns) {
     return block_of(matrix, (struct range){0, rows}, (struct range){0, columns});
+}
+
+static inline struct device_matrix columns_of(struct device_matrix matrix, struct range columns) {
+    return block_of(matrix, (struct range){0, matrix.rows}, columns);
+}
+
+static inline bool is_empty(struct device_matrix matrix) {
+    return matrix.rows == 0 || matrix.columns == 0;
 }
 
 /* As a matrix of one row. */
@@ -74,10 +94,12 @@ void overwrite(struct trip *trip, struct device_matrix from, struct region to);
 void copy_matrix(struct trip *trip, char trans, double factor, struct device_matrix from,
                  struct device_matrix to);
 
+struct vector_result compute_vector(struct trip *trip, struct vector_call call);
+
 /* The sum over all real and imaginary parts, of a matrix that has whole columns. */
 double sum_of_magnitudes(struct trip *trip, struct device_matrix matrix);
 
-/* Takes the sizes and the type from the matrices. */
+/* Takes the sizes and the type from the matrices. Does nothing to an empty `c`. */
 void compute(struct trip *trip, struct level3_call call, struct device_matrix a,
              struct device_matrix b, struct device_matrix c);
 

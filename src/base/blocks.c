@@ -1,4 +1,4 @@
-#include "offload/blocks.h"
+#include "base/blocks.h"
 
 static const struct scalar ONE = {1, 0};
 static const struct scalar MINUS_ONE = {-1, 0};
@@ -132,4 +132,41 @@ int block_steps(const struct level3_call *call, struct block block, bool opens,
             call, block, opens, factor_at(call, OPERAND_A, call->trans_a, block.rows, block.inner),
             factor_at(call, OPERAND_B, call->trans_b, block.inner, block.columns));
     return 1;
+}
+
+hoist_status add_term(const struct level3_call *call, struct block block, bool opens,
+                      struct step_runner runner) {
+    struct block_step steps[MAX_BLOCK_STEPS];
+    int count = block_steps(call, block, opens, steps);
+    for (int i = 0; i < count; i++)
+        TRY(runner.run(runner.context, &steps[i].call));
+    return HOIST_OK;
+}
+
+hoist_status compute_block(const struct level3_call *call, struct range rows, struct range columns,
+                           struct step_runner runner) {
+    struct range terms[3] = {{0, call->k}};
+    if (is_sided(call->operation)) {
+        struct range diagonal = call->side == 'L' ? rows : columns;
+        struct range before = range_between(0, diagonal.first);
+        struct range after = range_between(range_end(diagonal), call->k);
+        bool backwards = works_backwards(call);
+        /* trsm uses the part that is already worked, and trmm the part that is not. */
+        if (call->operation != OP_TRMM)
+            terms[0] = backwards ? after : before;
+        else
+            terms[0].count = 0;
+        terms[1] = diagonal;
+        if (call->operation != OP_TRSM)
+            terms[2] = backwards ? before : after;
+    }
+    bool opens = true;
+    for (size_t term = 0; term < COUNT_OF(terms) && rows.count > 0; term++) {
+        if (terms[term].count == 0)
+            continue;
+        TRY(add_term(call, (struct block){rows, columns, terms[term], .may_spill = false}, opens,
+                     runner));
+        opens = false;
+    }
+    return HOIST_OK;
 }

@@ -1,0 +1,11 @@
+# Joins the OpenCL kernels into a list of bytes that launch.c includes.
+set(kernel_text "")
+foreach(name shared.h elements.cl dense.cl sparse.cl)
+  set(path ${PROJECT_SOURCE_DIR}/src/backend/opencl/kernels/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} digits HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+  string(APPEND kernel_text "${bytes}\n")
+endforeach()
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/opencl_kernels.inc CONTENT "${kernel_text}")
+target_include_directories(engine PRIVATE ${PROJECT_BINARY_DIR}/generated)
