@@ -10,7 +10,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import api_sections
 import lapack_sections
+import opencl_sections
 from peers import ROUTINES, Call, Peers, square
 from sweep import sweep
 from tables import milliseconds, print_header, print_row
@@ -125,6 +127,8 @@ def main() -> None:
         sweep,
         overhead,
         *lapack_sections.ALL,
+        *api_sections.ALL,
+        *opencl_sections.ALL,
     ]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)
