@@ -1,6 +1,6 @@
 # Joins the OpenCL kernels into a list of bytes that launch.c includes.
 set(kernel_text "")
-foreach(name shared.h elements.cl dense.cl sparse.cl)
+foreach(name shared.h elements.cl dense.cl lu.cl sparse.cl)
   set(path ${PROJECT_SOURCE_DIR}/src/backend/opencl/kernels/${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} digits HEX)

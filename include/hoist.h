@@ -507,13 +507,13 @@ HOIST_API hoist_status hoist_sparse_create(hoist_context *context,
 /* Waits, then frees the matrix. Takes null. */
 HOIST_API hoist_status hoist_sparse_free(hoist_context *context, hoist_sparse *matrix);
 
-/* y = alpha op(a) x + beta y. The first transposed product stores op(a) too, so that all of them
+/* y = alpha op(a) x + beta y. The first transposed product stores op(a) too, so that the others
  * run as fast as plain ones. */
 HOIST_API hoist_status hoist_spmv(hoist_context *context, hoist_trans trans, hoist_scalar alpha,
                                   hoist_sparse *a, hoist_vector x, hoist_scalar beta,
                                   hoist_vector y);
 
-/* c = alpha op(a) b + beta c, likewise. */
+/* c = alpha op(a) b + beta c. It may store op(a) too. */
 HOIST_API hoist_status hoist_spmm(hoist_context *context, hoist_trans trans, hoist_scalar alpha,
                                   hoist_sparse *a, hoist_matrix b, hoist_scalar beta,
                                   hoist_matrix c);

@@ -23,6 +23,12 @@ target_link_libraries(fake_cusolver PRIVATE fake_cublas fake_driver)
 add_fake(fake_cusparse libcusparse.so.12 backend/fake_cusparse.c)
 target_link_libraries(fake_cusparse PRIVATE fake_driver)
 
+find_path(OPENCL_INCLUDE CL/cl_layer.h)
+if(OPENCL_INCLUDE)
+  add_library(odd_opencl MODULE backend/odd_opencl.c)
+  target_include_directories(odd_opencl SYSTEM PRIVATE ${OPENCL_INCLUDE})
+endif()
+
 foreach(source base/test_base.c transfer/test_move.c transfer/test_prefault.c
                transfer/test_spread.c
                offload/test_cost.c offload/test_differential.c offload/test_recovery.c

@@ -115,6 +115,11 @@ def has_gpu(build):
     return "will use cuda" in output_of(build / "bin/hoist", "info")
 
 
+@functools.cache
+def has_opencl_gpu(build):
+    return "modelled at" in output_of(build / "bin/hoist", "info").split("\nopencl\n")[1]
+
+
 @pytest.fixture
 def fake_cuda(hoist):
     hoist.variables.pop("LD_LIBRARY_PATH", None)
@@ -125,6 +130,7 @@ def fake_cuda(hoist):
 @pytest.fixture
 def no_gpu(hoist):
     hoist.variables["CUDA_VISIBLE_DEVICES"] = ""
+    hoist.variables["OCL_ICD_VENDORS"] = str(hoist.folder)
     return hoist
 
 
@@ -136,6 +142,12 @@ def offloading(request, hoist):
     if request.param == "fake_cuda":
         request.getfixturevalue("fake_cuda")
     hoist.options += ["--backend", request.param.removeprefix("fake_"), "--offload", "always"]
+    return hoist
+
+
+@pytest.fixture
+def on_opencl(hoist):
+    hoist.options += ["--backend", "opencl", "--offload", "always"]
     return hoist
 
 

@@ -19,9 +19,10 @@ const char *name_of_type(hoist_type type) {
 }
 
 static bool fits(int64_t count, int64_t step, int64_t size) {
-    int64_t elements = 0;
-    return !__builtin_mul_overflow(larger(count, 1), step, &elements) &&
-           elements <= MOST_BYTES / size && elements >= -MOST_BYTES / size;
+    int64_t bytes = 0;
+    return !__builtin_mul_overflow(larger(count, 1), step, &bytes) &&
+           !__builtin_mul_overflow(bytes, size, &bytes) && bytes <= MOST_BYTES &&
+           bytes >= -MOST_BYTES;
 }
 
 void check_matrix_shape(struct request *request, const char *name, const hoist_matrix *matrix) {

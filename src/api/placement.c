@@ -9,11 +9,11 @@ static bool has_no_terms(const struct level3_call *call) {
 
 static hoist_status stream(struct link *link, const struct level3_call *call) {
     struct tiling tiling;
-    tiling_choose(call, NO_MEMORY_LIMIT, &tiling);
+    tiling_choose(&link->device->info.speed, call, NO_MEMORY_LIMIT, &tiling);
     size_t memory = link->arena_bytes;
     if (tiling.memory > (double)memory)
         TRY(link_arena_limit(link, &memory));
-    if (!tiling_choose(call, memory, &tiling))
+    if (!tiling_choose(&link->device->info.speed, call, memory, &tiling))
         return FAIL(HOIST_NO_MEMORY, "only %zu bytes of device memory are free", memory);
     struct attempt attempt;
     hoist_status status = attempt_run(&attempt, link, call, &tiling, (struct thread_pool){0});

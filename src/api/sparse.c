@@ -74,7 +74,7 @@ hoist_status hoist_sparse_free(hoist_context *context, hoist_sparse *matrix) {
     return request_end(&request);
 }
 
-/* A product with a stored transpose adds in a fixed order, and needs no atomics. */
+/* A product with a stored transpose needs no atomics. */
 static struct csr *stored_as(struct request *request, hoist_sparse *a, char trans) {
     struct csr *stored = &a->as[(trans != 'N') + (trans == 'C')];
     if (stored->values)
@@ -136,7 +136,7 @@ hoist_status hoist_spmv(hoist_context *context, hoist_trans trans, hoist_scalar 
     require_length(&request, &input, columns_as(flag, shape_of(a)), "'a'");
     require_length(&request, &output, rows_as(flag, shape_of(a)), "'a'");
     require_apart(&request, vector_footprint(&output), vector_footprint(&input));
-    struct sparse_product product = {.alpha = take_scalar(&request, "alpha", alpha)};
+    struct sparse_product product = {.trans = 'N', .alpha = take_scalar(&request, "alpha", alpha)};
     product.beta = take_scalar(&request, "beta", beta);
     if (is_zero(product.alpha) || a->as[0].entries == 0) {
         scale_vector(&request, product.beta, &output);
@@ -166,7 +166,10 @@ hoist_status hoist_spmm(hoist_context *context, hoist_trans trans, hoist_scalar 
     if (is_zero(product.alpha) || a->as[0].entries == 0) {
         scale_matrix(&request, product.beta, product.c);
     } else if (!is_empty(product.c)) {
-        product.a = stored_as(&request, a, flag);
+        if (product.c.columns > 1 &&
+            context->device->backend->sparse->transposes_for_several_columns)
+            product.trans = flag;
+        product.a = product.trans == flag ? a->as : stored_as(&request, a, flag);
         multiply(&request, product);
     }
     return request_end(&request);

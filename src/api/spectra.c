@@ -36,14 +36,9 @@ static struct device_matrix new_lower_copy(struct trip *trip, struct device_matr
 static void eigen(struct trip *trip) {
     const struct job *job = trip->job;
     struct device_matrix a = new_lower_copy(trip, job->a, job->uplo);
-    struct device_matrix values = new_typed(trip, job->values.type, a.rows, 1);
     double scale = scale_of(trip, (struct device_matrix){a.type, a.data, a.ld, a.ld, a.columns});
     copy_matrix(trip, 'N', 1 / scale, a, a);
-    if (run_solver(trip,
-                   (struct lapack_call){FAMILY_SYEVD, .job = is_empty(job->u) ? 'N' : 'V',
-                                        .uplo = 'L', .values = values.data},
-                   a))
-        trip_decline(trip, STAY_NOT_CONVERGED);
+    struct device_matrix values = decompose_symmetric(trip, is_empty(job->u) ? 'N' : 'V', 'L', a);
     copy_matrix(trip, 'N', scale, values, job->values);
     copy_matrix(trip, 'N', 1, a, job->u);
 }

@@ -21,7 +21,7 @@ enum { MARKER_COUNT = 160 };
 struct device_speed {
     double single_flops, double_flops; /* sustained in a large product, per second */
     double link_bytes;                 /* one way, per second */
-    bool factors_on_cpu;               /* its factorisations wait for panels there */
+    bool is_composed; /* a product is several launches, and a factorisation many more */
 };
 
 /* What the cost model assumes until it has seen the device. */
@@ -104,11 +104,12 @@ struct solver {
                         int64_t *info);
 };
 
-/* c = alpha a b + beta c, where a has entries and c has columns. */
+/* c = alpha op(a) b + beta c, where a has entries and c has columns. */
 struct sparse_product {
     struct csr *a;
     struct scalar alpha, beta;
     struct device_matrix b, c;
+    char trans; /* N, unless the back end can transpose */
 };
 
 /* a x = b in double precision, where a has entries of about 1. */
@@ -131,6 +132,8 @@ struct sparse_routines {
     /* Takes 32-bit indices, and waits. */
     hoist_status (*solve)(struct device *device, const struct sparse_system *system,
                           bool *is_singular);
+
+    bool transposes_for_several_columns;
 };
 
 struct backend {
@@ -180,7 +183,11 @@ struct backend {
     hoist_status (*level3)(struct device *device, int lane, const struct level3_call *call);
     hoist_status (*batched_gemm)(struct device *device, const struct level3_call *call,
                                  const struct batch *batch);
-    /* Only where there is no solver. Exchanges each of the rows with the one that its 64-bit pivot
+    /* These two are only where there is no solver. The first is getf2 on a panel that is no wider
+     * than tall and that starts at row `top` of its matrix. It sets those rows' 64-bit pivots. */
+    hoist_status (*factor_panel)(struct device *device, const struct device_matrix *panel,
+                                 char *pivots, int64_t top);
+    /* Exchanges each of the rows with the one that its 64-bit pivot
      * names, as LAPACK's laswp does. */
     hoist_status (*swap_rows)(struct device *device, const struct device_matrix *matrix,
                               const char *pivots, struct range rows, bool backwards);

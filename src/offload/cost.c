@@ -8,6 +8,7 @@ static const double SAFETY_FACTOR = 1.25;
 static const double CALL_SECONDS = 200e-6; /* waking the copiers, the first chunk and the last */
 static const double STEP_SECONDS = 15e-6;
 static const double SOLVE_SECONDS_PER_ROW = 0.5e-6; /* trsm's chain of small kernels */
+static const double COMPOSED_LATENCY = 4;           /* how much longer those three are */
 static const double COPY_BYTES_PER_CORE = 3e9;
 static const double LIKELY_SHARE_OF_PEAK = 0.7;
 static const double REFERENCE_BLAS_FLOPS = 4e9;
@@ -37,6 +38,10 @@ double link_seconds(const struct machine *machine, double bytes) {
     return bytes / fmin(COPY_BYTES_PER_CORE * machine->cores, machine->device.link_bytes);
 }
 
+double latency_factor(const struct machine *machine) {
+    return machine->device.is_composed ? COMPOSED_LATENCY : 1;
+}
+
 bool is_safely_faster(double on_device, double on_cpu_at_best) {
     return SAFETY_FACTOR * on_device < on_cpu_at_best;
 }
@@ -50,21 +55,26 @@ static double seconds_on_cores(const struct machine *machine, const struct level
     return level3_flops(call) / ((double)cores * core_flops_in(machine, call->type));
 }
 
+/* CLBlast never shares out a sum, so a small tile of C leaves most of the card idle. */
+static double share_of_card(const struct machine *machine, const struct tiling *tiling) {
+    double area = (double)tiling->tile.m * (double)tiling->tile.n;
+    return machine->device.is_composed ? fmin(area / (1024 * 1024), 1) : 1;
+}
+
 /* As if nothing overlapped. */
 static double seconds_on_device(const struct machine *machine, const struct level3_call *call,
                                 const struct tiling *tiling) {
     double flops = level3_flops(call);
     if (squares_diagonal_tiles(call, tiling))
         flops += flops / (double)tiling->grid.m;
-    double seconds = CALL_SECONDS + STEP_SECONDS * tiling->steps +
-                     link_seconds(machine, tiling->bytes_moved) +
-                     flops / device_flops_in(machine, call->type);
+    double latency = CALL_SECONDS + STEP_SECONDS * tiling->steps;
     if (call->operation == OP_TRSM) {
         int64_t chains = call->side == 'L' ? tiling->grid.n : tiling->grid.m;
-        seconds +=
+        latency +=
             SOLVE_SECONDS_PER_ROW * (double)call->k * (double)divide_up(chains, COMPUTE_LANES);
     }
-    return seconds;
+    return latency_factor(machine) * latency + link_seconds(machine, tiling->bytes_moved) +
+           flops / device_flops_in(machine, call->type) / share_of_card(machine, tiling);
 }
 
 bool device_is_faster(const struct machine *machine, const struct level3_call *call,

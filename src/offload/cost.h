@@ -31,6 +31,9 @@ double core_flops_in(const struct machine *machine, enum element_type type);
 double device_flops_in(const struct machine *machine, enum element_type type);
 double link_seconds(const struct machine *machine, double bytes);
 
+/* How much longer than on CUDA a chain of small launches takes. */
+double latency_factor(const struct machine *machine);
+
 /* Hard on the device and generous to the CPU, so that a wrong guess only costs a gain. */
 bool is_safely_faster(double on_device, double on_cpu_at_best);
 

@@ -15,16 +15,16 @@ static enum route weigh(const struct options *options, const struct level3_call 
                         size_t memory, struct tiling *tiling) {
     if (device_lacks(call->type))
         return STAY_NO_FP64;
-    bool fits = tiling_choose(call, memory, tiling) && tiling->steps <= MOST_STEPS;
+    struct machine machine = current_machine();
+    bool fits = tiling_choose(&machine.device, call, memory, tiling) && tiling->steps <= MOST_STEPS;
     if (options->offload == OFFLOAD_ALWAYS)
         return fits ? OFFLOADED : STAY_NO_MEMORY;
-    struct machine machine = current_machine();
     if (fits && device_is_faster(&machine, call, tiling))
         return OFFLOADED;
     if (fits && memory == NO_MEMORY_LIMIT)
         return STAY_TOO_SMALL;
     struct tiling unlimited;
-    tiling_choose(call, NO_MEMORY_LIMIT, &unlimited);
+    tiling_choose(&machine.device, call, NO_MEMORY_LIMIT, &unlimited);
     return device_is_faster(&machine, call, &unlimited) ? STAY_NO_MEMORY : STAY_TOO_SMALL;
 }
 

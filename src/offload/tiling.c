@@ -5,6 +5,7 @@
 
 enum {
     INPUT_TILE_ELEMENTS = 4 << 20,
+    COMPOSED_SIDE = 1024,
     KERNEL_GRANULE = 128,
     /* A narrower window would spend its time waiting for the link. */
     GOOD_WINDOW = 4,
@@ -31,8 +32,8 @@ static int64_t preferred_side(const struct level3_call *call) {
     return area < 32000.0 * 32000.0 ? 1024 : 2048;
 }
 
-static struct extents preferred_tile(const struct level3_call *call) {
-    int64_t side = preferred_side(call);
+static struct extents preferred_tile(const struct level3_call *call, int64_t least_side) {
+    int64_t side = larger(preferred_side(call), least_side);
     struct extents tile;
     if (is_sided(call->operation)) {
         /* A's tiles are square, so each step is shallow and must be wide to be worth its launch. */
@@ -152,8 +153,9 @@ static int64_t halved_if_longest(int64_t side, int64_t longest) {
     return side * 2 > longest ? divide_up(side, 2) : side;
 }
 
-bool tiling_choose(const struct level3_call *call, size_t memory, struct tiling *tiling) {
-    for (struct extents tile = preferred_tile(call);;) {
+bool tiling_choose(const struct device_speed *device, const struct level3_call *call, size_t memory,
+                   struct tiling *tiling) {
+    for (struct extents tile = preferred_tile(call, device->is_composed ? COMPOSED_SIDE : 0);;) {
         bool fits = tiling_with(call, tile, memory, tiling);
         tile = tiling->tile;
         int64_t longest = larger(tile.k, larger(tile.m, tile.n));

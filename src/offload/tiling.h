@@ -2,7 +2,7 @@
 #ifndef HOIST_OFFLOAD_TILING_H
 #define HOIST_OFFLOAD_TILING_H
 
-#include "base/level3.h"
+#include "backend/backend.h"
 
 enum { TILE_ALIGNMENT = 256 };
 
@@ -35,7 +35,8 @@ static inline bool squares_diagonal_tiles(const struct level3_call *call,
 }
 
 /* Returns false if not even the smallest tiles fit in `memory`. */
-bool tiling_choose(const struct level3_call *call, size_t memory, struct tiling *tiling);
+bool tiling_choose(const struct device_speed *device, const struct level3_call *call, size_t memory,
+                   struct tiling *tiling);
 
 /* The same for a given tile size, made square where a triangle needs it. */
 bool tiling_with(const struct level3_call *call, struct extents tile, size_t memory,

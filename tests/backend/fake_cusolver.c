@@ -59,6 +59,28 @@ int cusolverGetProperty(int property, int *value) {
     return 0;
 }
 
+static void swap_neighbours(enum element_type type, char *first, int64_t length, int64_t step,
+                            int64_t gap) {
+    char *x = first + gap * element_size(type);
+    host_backend.vector(fake_cublas_host(),
+                        &(struct vector_call){VECTOR_SWAP, type, .n = length, .x = {x, step},
+                                              .y = {x + gap * element_size(type), step}},
+                        &(struct vector_result){0});
+}
+
+/* The real one does this only to values that are close. */
+static void disorder_spectrum(const struct lapack_call *call) {
+    bool is_svd = call->family == FAMILY_GESDD;
+    if (call->n < 4 || !(is_svd || call->family == FAMILY_SYEVD))
+        return;
+    swap_neighbours(real_type(call->type), call->values, 1, 1, 1);
+    if (call->job != 'N')
+        swap_neighbours(call->type, is_svd ? call->u : call->a, call->n, 1,
+                        is_svd ? call->ldu : call->lda);
+    if (call->job != 'N' && is_svd)
+        swap_neighbours(call->type, call->v, call->n, call->ldv, 1);
+}
+
 static void compute(const void *data) {
     const struct job *job = data;
     const struct lapack_call *call = &job->call;
@@ -74,6 +96,7 @@ static void compute(const void *data) {
     char *workspace = malloc(bytes);
     host_backend.solver->run(fake_cublas_host(), call, workspace, &info);
     free(workspace);
+    disorder_spectrum(call);
     *job->info = (int)info;
 }
 

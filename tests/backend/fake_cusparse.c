@@ -86,19 +86,29 @@ int cusparseCreateDnMat(struct cusparseDnMatDescr **made, int64_t rows, int64_t 
 struct job {
     struct csr a;
     struct sparse_product product;
+    int trans;
 };
 
 static void run_job(const void *data) {
     struct job job = *(const struct job *)data;
-    job.product.a = &job.a;
+    struct csr transpose = {0};
+    if (job.trans != SPARSE_PLAIN &&
+        csr_transpose(&job.a, "NTC"[job.trans], &transpose) != HOIST_OK)
+        abort();
+    job.product.a = job.trans == SPARSE_PLAIN ? &job.a : &transpose;
+    if (job.product.a->columns != job.product.b.rows || job.product.a->rows != job.product.c.rows)
+        abort();
     host_backend.sparse->multiply(NULL, &job.product);
+    csr_free(&transpose);
 }
 
-static int enqueue(cusparse_handle handle, const void *alpha, struct csr a, struct device_matrix b,
-                   const void *beta, struct device_matrix c, const void *buffer) {
-    if (a.columns != b.rows || a.rows != c.rows || !fake_cuda_is_on_device(buffer, BUFFER_BYTES))
+static int enqueue(cusparse_handle handle, int trans, const void *alpha, struct csr a,
+                   struct device_matrix b, const void *beta, struct device_matrix c,
+                   const void *buffer) {
+    if (!fake_cuda_is_on_device(buffer, BUFFER_BYTES))
         abort();
-    struct job job = {a, {NULL, scalar_at(a.type, alpha, 0), scalar_at(a.type, beta, 0), b, c}};
+    struct job job = {
+        a, {NULL, scalar_at(a.type, alpha, 0), scalar_at(a.type, beta, 0), b, c, 'N'}, trans};
     return fake_cuda_enqueue(handle->stream, run_job, &job, sizeof job) ? EXECUTION_FAILED : 0;
 }
 
@@ -110,11 +120,11 @@ static int enqueue(cusparse_handle handle, const void *alpha, struct csr a, stru
         return 0;                                                                                \
     }                                                                                            \
     int name(cusparse_handle handle, __VA_ARGS__, OPERANDS(dense), void *buffer) {               \
-        return enqueue(handle, alpha, a->csr, b->matrix, beta, c->matrix, buffer);               \
+        return enqueue(handle, trans, alpha, a->csr, b->matrix, beta, c->matrix, buffer);        \
     }
 #define OPERANDS(dense)                                                           \
     const void *alpha, const struct cusparseSpMatDescr *a, const struct dense *b, \
         const void *beta, struct dense *c, int data, int algorithm
 PRODUCT(cusparseSpMV, cusparseDnVecDescr, int trans)
-PRODUCT(cusparseSpMM, cusparseDnMatDescr, int trans_a, int trans_b)
+PRODUCT(cusparseSpMM, cusparseDnMatDescr, int trans, int trans_b)
 // NOLINTEND(misc-unused-parameters)

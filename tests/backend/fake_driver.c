@@ -329,6 +329,13 @@ int cuMemsetD8Async(cuda_address start, unsigned char value, size_t bytes, cuda_
                              sizeof(struct span));
 }
 
+int cuMemsetD2D32Async(cuda_address start, size_t pitch, unsigned value, size_t width,
+                       size_t height, cuda_stream stream) {
+    for (size_t row = 0; row < height; row++)
+        BEGIN(cuMemsetD8Async(start + row * pitch, (unsigned char)value, 4 * width, stream));
+    return 0;
+}
+
 int cuStreamCreate(cuda_stream *stream, unsigned flags) {
     REQUIRE(flags == STREAM_NON_BLOCKING);
     BEGIN(fake_cuda_begin_call());

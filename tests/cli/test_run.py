@@ -27,7 +27,7 @@ MARK = ["touch", "started"]
         (["run", "--report", "--summary", *MARK], 2, ["--report needs a value"]),
         (["run", "--report", "no/folder", *MARK], 1, ["'no/folder'", "No such file"]),
         (["run", "--backend", "cuda", *MARK], 1, ["cannot use cuda", "CUDA|NVIDIA"]),
-        (["run", "--backend", "opencl", *MARK], 1, ["no OpenCL back end"]),
+        (["run", "--backend", "opencl", *MARK], 1, ["cannot use opencl", "OpenCL|clblast"]),
         (["run", "--backend", "host", "--device", "3", *MARK], 1, ["no host device 3"]),
         (["run", "mkdri"], 127, ["'mkdri'", "'mkdir'"]),
         (["run", "/bin/mkdri"], 127, ["'/bin/mkdri'", "'/bin/mkdir'"]),

@@ -4,21 +4,24 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import installed
+from conftest import has_opencl_gpu, installed
 
 OPERATIONS = ["gemm", "symm", "syrk", "syr2k", "trmm", "trsm"]
 HERMITIAN = ["hemm", "herk", "her2k"]
 
 
-def run_tester(hoist, folder, precision, interface, *, offloaded=True):
+def run_tester(hoist, folder, precision, interface, *, offloaded=True, sizes="0 1 2 9 17 37"):
     program, settings = {
         "fortran": (f"xblat3{precision}", f"{precision}blat3.in"),
         "cblas": (f"x{precision}cblat3", f"{precision}in3"),
     }[interface]
     hoist.add_libraries(folder)
-    text, changes = re.subn(r"(?m)^0 1 2 3 5 9 ", "0 1 2 9 17 37 ", (folder / settings).read_text())
-    text, more = re.subn(r"(?m)^1 2 3 5 7 9 ", "0 1 2 9 17 37 ", text)
-    assert changes + more == 1
+    text, changes = re.subn(
+        r"(?m)^6( +NUMBER OF VALUES OF N\n)(0 1 2 3 5 9|1 2 3 5 7 9) ",
+        rf"{len(sizes.split())}\g<1>{sizes} ",
+        (folder / settings).read_text(),
+    )
+    assert changes == 1
     if offloaded:
         result = hoist.run("--memory-limit", "32K", folder / program, stdin=text)
     else:
@@ -35,7 +38,7 @@ def run_tester(hoist, folder, precision, interface, *, offloaded=True):
     assert result.stderr == ""
     for name in names if offloaded else []:
         counts = result.routine(name)
-        assert counts["offloaded"] >= 600 * orders
+        assert counts["offloaded"] >= 24 * (len(sizes.split()) - 1) ** 2 * orders
         assert set(counts["stayed"]) == {"invalid", "trivial"}
 
 
@@ -43,6 +46,13 @@ def run_tester(hoist, folder, precision, interface, *, offloaded=True):
 @pytest.mark.parametrize("precision", "sdcz")
 def test_testers_pass_with_every_call_offloaded(offloading, reference_blas, precision, interface):
     run_tester(offloading, reference_blas, precision, interface)
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+def test_testers_pass_through_opencl(on_opencl, reference_blas, precision):
+    """A launch on a CPU device takes too long for more sizes."""
+    sizes = "0 1 2 9 17 37" if has_opencl_gpu(on_opencl.build) else "0 1 37"
+    run_tester(on_opencl, reference_blas, precision, "fortran", sizes=sizes)
 
 
 @pytest.mark.parametrize("interface", ["fortran", "cblas"])

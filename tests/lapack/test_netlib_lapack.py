@@ -4,7 +4,7 @@ import re
 import resource
 
 import pytest
-from conftest import installed
+from conftest import has_opencl_gpu, installed
 
 # Each path of the linear-equation tester, and the routines that it must be seen to offload.
 LINEAR = {
@@ -52,12 +52,12 @@ def run_tester(reference_blas):
     return run_tester
 
 
-def assert_passed(result, names):
+def assert_passed(result, names, least=30):
     assert not re.search(r"failed|FAILED|INFO *=|\*\*\* ", result.stdout), result.stdout
     assert "passed the threshold" in result.stdout
     for name in names:
         counts = result.routine(name)
-        assert counts["offloaded"] >= 30, counts
+        assert counts["offloaded"] >= least, counts
         assert set(counts["stayed"]) <= {
             "invalid",
             "trivial",
@@ -67,19 +67,42 @@ def assert_passed(result, names):
         }
 
 
-def run_linear(run_tester, hoist, precision, width=""):
+def run_linear(run_tester, hoist, precision, width="", sizes=None):
     def edit(settings):
         lines = with_one_block_size(settings).splitlines(keepends=True)
+        if sizes:
+            lines[1:7] = [f"{len(v.split())}\n{v}\n" for v in (sizes, sizes, "2")] + [""] * 3
         return "".join(lines[:16] + [line for line in lines[16:] if line[1:3] in LINEAR])
 
     result = run_tester(hoist, "xlintst" + precision, precision + "test.in", edit, width)
-    assert_passed(result, names_in(precision, " ".join(LINEAR.values())))
+    routines = " ".join(LINEAR.values())
+    if "opencl" in hoist.options:
+        routines = routines.removesuffix(" gelsd")
+    assert_passed(result, names_in(precision, routines), least=5 if sizes else 30)
     assert result.stdout.count("passed the threshold") == 7
 
 
 @pytest.mark.parametrize("precision", "sdcz")
 def test_linear_equations(run_tester, offloading, precision):
     run_linear(run_tester, offloading, precision)
+
+
+@pytest.mark.parametrize("precision", "sdcz")
+def test_linear_equations_through_opencl(run_tester, on_opencl, precision):
+    """A launch on a CPU device takes too long for more sizes."""
+    sizes = None if has_opencl_gpu(on_opencl.build) else "1 35"
+    run_linear(run_tester, on_opencl, precision, sizes=sizes)
+
+
+def test_symmetric_eigenproblems_offload_their_products_to_opencl(run_tester, on_opencl):
+    def edit(settings):
+        settings, changes = re.subn(r"(?m)^\d+( +Number of values of N\n)", r"1\g<1>30 ", settings)
+        assert changes == 1
+        return with_one_block_size(settings)
+
+    result = run_tester(on_opencl, "xeigtstd", "sep.in", edit)
+    assert_passed(result, ["dgemm"])
+    assert result.routine("dsyevd")["stayed"]["unsupported"] > 0
 
 
 def test_linear_equations_with_64_bit_integers(run_tester, on_host):

@@ -16,7 +16,8 @@ static struct level3_call product(enum routine routine, int64_t m, int64_t n, in
 
 static bool goes(const struct machine *machine, struct level3_call call, size_t memory) {
     struct tiling tiling;
-    return tiling_choose(&call, memory, &tiling) && device_is_faster(machine, &call, &tiling);
+    return tiling_choose(&TYPICAL_DEVICE_SPEED, &call, memory, &tiling) &&
+           device_is_faster(machine, &call, &tiling);
 }
 
 static void only_calls_that_repay_the_link_go(void **state) {
@@ -83,7 +84,7 @@ static void a_slow_library_repays_the_start_sooner(void **state) {
     (void)state;
     struct level3_call call = product(ROUTINE_dgemm, 2048, 2048, 2048);
     struct tiling tiling;
-    assert_true(tiling_choose(&call, INT64_MAX, &tiling));
+    assert_true(tiling_choose(&TYPICAL_DEVICE_SPEED, &call, INT64_MAX, &tiling));
     double threaded = expected_saving(&SERVER, &(struct cpu_blas){0}, &call, &tiling);
     double serial =
         expected_saving(&SERVER, &(struct cpu_blas){.thread_count = one_thread}, &call, &tiling);
@@ -103,7 +104,7 @@ static void huge_shapes_get_bounded_tiles(void **state) {
         level3_complete(&call);
         size_t memory = MIB << random_between(&random, 0, 16);
         struct tiling tiling;
-        assert_true(tiling_choose(&call, memory, &tiling));
+        assert_true(tiling_choose(&TYPICAL_DEVICE_SPEED, &call, memory, &tiling));
         assert_true(tiling.memory <= (double)memory);
         assert_in_range(larger(tiling.tile.m, larger(tiling.tile.n, tiling.tile.k)), 1, 32768);
     }

@@ -104,7 +104,7 @@ static void chosen_tiles(void **state) {
         struct level3_call call = random_call(&random, round % LEVEL3_COUNT, largest);
         size_t memory = round < LEVEL3_COUNT ? INT64_MAX : (size_t)(largest * largest * 2);
         struct tiling tiling;
-        assert_true(tiling_choose(&call, memory, &tiling));
+        assert_true(tiling_choose(&TYPICAL_DEVICE_SPEED, &call, memory, &tiling));
         struct problem problem = problem_make(call, random_between(&random, 0, 1), true, random);
         run_and_check(*state, &problem, &tiling, memory);
     }
@@ -118,7 +118,7 @@ static void skinny_shapes_longer_than_a_tile(void **state) {
         int longest = is_sided(call.operation) ? call.side == 'L' : 2;
         *lengths[call.operation == OP_GEMM ? round % 3 : longest] = 2 * MAX_TRANSFER_ROWS + 5;
         struct tiling tiling;
-        assert_true(tiling_choose(&call, INT64_MAX, &tiling));
+        assert_true(tiling_choose(&TYPICAL_DEVICE_SPEED, &call, INT64_MAX, &tiling));
         struct problem problem = problem_make(call, round / LEVEL3_COUNT, true, random);
         run_and_check(*state, &problem, &tiling, INT64_MAX);
     }
@@ -160,7 +160,7 @@ static void the_check_notices_one_wrong_element(void **state) {
         struct problem problem = problem_make(random_call(&random, routine, 50), 1, true, random);
         struct tiling tiling;
         struct attempt attempt;
-        assert_true(tiling_choose(&problem.call, INT64_MAX, &tiling));
+        assert_true(tiling_choose(&TYPICAL_DEVICE_SPEED, &problem.call, INT64_MAX, &tiling));
         assert_ok(attempt_run(&attempt, *state, &problem.call, &tiling, (struct thread_pool){0}));
         plan_free(&attempt.plan);
         store(&problem.c, problem.call.type, 0, load(&problem.c, problem.call.type, 0, 0) + 0.01);

@@ -247,7 +247,19 @@ static hoist_status vector(struct device *device, const struct vector_call *call
                          &cuda->vector_routines[call->operation][call->type], call, result);
 }
 
+/* Some of cuBLAS's kernels let a NaN there spread to the real parts. */
+static hoist_status clear_imaginary_diagonal(struct device *device, int lane,
+                                             const struct level3_call *call) {
+    if (!is_rank_update(call->operation) || !is_hermitian(call->operation) || is_zero(call->beta))
+        return HOIST_OK;
+    struct matrix c = call->matrices[OPERAND_C];
+    size_t part = (size_t)element_size(real_type(call->type));
+    return DRIVER(cuMemsetD2D32Async, (cuda_address)c.data + part, 2 * part * (size_t)(c.ld + 1), 0,
+                  part / 4, (size_t)call->n, cuda_of(device)->streams[lane]);
+}
+
 static hoist_status level3(struct device *device, int lane, const struct level3_call *call) {
+    TRY(clear_imaginary_diagonal(device, lane, call));
     TRY(need_handle(cuda_of(device), lane));
     return cublas_level3(cuda_of(device)->handles[lane], call);
 }

@@ -170,12 +170,15 @@ static hoist_status describe_dense(struct device_matrix matrix,
 static hoist_status spmm(struct device *device, const struct sparse_product *product,
                          struct operands *with) {
     struct device_buffer *buffer = &cuda_of(device)->sparse.spmm_buffer;
+    int trans = product->trans == 'T' ? SPARSE_TRANSPOSED : SPARSE_CONJUGATED;
+    if (product->trans == 'N')
+        trans = SPARSE_PLAIN;
     TRY(describe(product->a, &with->a->for_spmm));
     TRY(describe_dense(product->b, &with->b));
     TRY(describe_dense(product->c, &with->c));
-#define SPMM                                                                            \
-    with->handle, SPARSE_PLAIN, SPARSE_PLAIN, &with->alpha, with->a->for_spmm, with->b, \
-        &with->beta, with->c, with->data, SPMM_DEFAULT
+#define SPMM                                                                                  \
+    with->handle, trans, SPARSE_PLAIN, &with->alpha, with->a->for_spmm, with->b, &with->beta, \
+        with->c, with->data, SPMM_DEFAULT
     size_t bytes = 0;
     TRY(CUSPARSE(cusparseSpMM_bufferSize, SPMM, &bytes));
     TRY(grow(device, buffer, bytes));
@@ -233,4 +236,5 @@ static hoist_status solve(struct device *device, const struct sparse_system *sys
     return cuda_backend.finish(device, MAIN_LANE);
 }
 
-const struct sparse_routines cuda_sparse = {start_products, multiply, forget, start_solver, solve};
+const struct sparse_routines cuda_sparse = {
+    start_products, multiply, forget, start_solver, solve, .transposes_for_several_columns = true};

@@ -5,6 +5,12 @@
 #include "backend/cuda/cusolver.h"
 #include "backend/cuda/cusparse.h"
 
+/* cuSOLVER's latest answer for one family, which takes it microseconds to give. */
+struct known_sizes {
+    int64_t question[12];
+    size_t device_bytes, host_bytes;
+};
+
 struct cuda_device {
     struct device device;
     int ordinal;
@@ -18,6 +24,7 @@ struct cuda_device {
     /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
     cublas_handle handles[COMPUTE_LANES];
     struct cusolver_handles solver;
+    struct known_sizes solver_sizes[FAMILY_COUNT];
     struct cusparse_handles sparse;
     any_function vector_routines[VECTOR_OPERATION_COUNT][TYPE_COUNT];
     any_function batched_gemms[TYPE_COUNT];

@@ -68,6 +68,7 @@ enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
     X(cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                  \
     X(cuMemcpy2DAsync_v2, const VENDOR_STRUCT(CUDA_MEMCPY2D, cuda_copy) *, cuda_stream) \
     X(cuMemsetD8Async, cuda_address, unsigned char, size_t, cuda_stream)                \
+    X(cuMemsetD2D32Async, cuda_address, size_t, unsigned, size_t, size_t, cuda_stream)  \
     X(cuStreamCreate, cuda_stream *, unsigned)                                          \
     X(cuStreamSynchronize, cuda_stream)                                                 \
     X(cuStreamDestroy_v2, cuda_stream)                                                  \

@@ -1,5 +1,6 @@
 /* The CUDA back end's solver: cuSOLVER, with LAPACK's results and within its own limits. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/cuda/device.h"
 
@@ -37,12 +38,30 @@ static size_t bytes_for_v(const struct lapack_call *call) {
     return has_v ? (size_t)round_up(call->ldv * call->n * element_size(call->type), ALIGNMENT) : 0;
 }
 
+static hoist_status find_sizes(struct cuda_device *cuda, const struct lapack_call *call,
+                               struct cusolver_buffers *sizes) {
+    struct known_sizes *known = &cuda->solver_sizes[call->family];
+    struct known_sizes asked = {
+        .question = {call->type, call->m, call->n, call->k, call->lda, call->ldb, call->ldu,
+                     call->ldv, call->job << 8 | call->uplo, call->job_u << 8 | call->job_v,
+                     call->side, call->trans}};
+    if (memcmp(known->question, asked.question, sizeof asked.question) != 0) {
+        TRY(cusolver_call(&cuda->solver, call, sizes));
+        asked.device_bytes = sizes->device_bytes;
+        asked.host_bytes = sizes->host_bytes;
+        *known = asked;
+    }
+    sizes->device_bytes = known->device_bytes;
+    sizes->host_bytes = known->host_bytes;
+    return HOIST_OK;
+}
+
 static hoist_status workspace(struct device *device, const struct lapack_call *call,
                               size_t *bytes) {
     if (largest_index(call) >= INT32_MAX)
         return FAIL(HOIST_TOO_LARGE, "too large for cuSOLVER's 32-bit indices");
     struct cusolver_buffers sizes = {0};
-    TRY(cusolver_call(&cuda_of(device)->solver, call, &sizes));
+    TRY(find_sizes(cuda_of(device), call, &sizes));
     if (sizes.device_bytes / (size_t)element_size(call->type) >= INT32_MAX)
         return FAIL(HOIST_TOO_LARGE, "the workspace is too large for cuSOLVER's 32-bit indices");
     *bytes = ALIGNMENT + bytes_for_v(call) + sizes.device_bytes;
@@ -75,7 +94,7 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
                         int64_t *info) {
     struct cuda_device *cuda = cuda_of(device);
     struct cusolver_buffers buffers = {0};
-    TRY(cusolver_call(&cuda->solver, call, &buffers));
+    TRY(find_sizes(cuda, call, &buffers));
     buffers.host = malloc(buffers.host_bytes + 1);
     if (!buffers.host)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");

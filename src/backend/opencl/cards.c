@@ -79,7 +79,7 @@ static struct device_speed speed_of(ocl_device id, const struct device_info *inf
                  place[3]);
     return (struct device_speed){single_flops,
                                  info->has_fp64 ? single_flops / arithmetic.double_ratio : 0,
-                                 pci_link_bytes(bus_id), .factors_on_cpu = true};
+                                 pci_link_bytes(bus_id), .is_composed = true};
 }
 
 hoist_status card_describe(int index, struct device_info *info) {

@@ -13,6 +13,7 @@
     X(MULTIPLY_VECTOR, multiply_vector) \
     X(UPDATE, update)                   \
     X(SUBSTITUTE, substitute)           \
+    X(ELIMINATE, eliminate)             \
     X(SWAP_ROWS, swap_rows)             \
     X(MULTIPLY_SPARSE, multiply_sparse)
 
@@ -36,6 +37,7 @@ struct opencl_device {
     const struct card *card;
     ocl_queue queues[LANE_COUNT];
     ocl_event events[MARKER_COUNT];
+    ocl_event latest_copies[LANE_COUNT]; /* until a marker takes them */
     ocl_kernel kernels[KERNEL_COUNT][TYPE_COUNT];
     struct buffer *buffers;
     size_t slot_count, first_vacant;
@@ -45,6 +47,12 @@ struct opencl_device {
 
 static inline struct opencl_device *opencl_of(struct device *device) {
     return (struct opencl_device *)device;
+}
+
+static inline void forget_event(ocl_event *event) {
+    if (*event)
+        ocl.clReleaseEvent(*event);
+    *event = NULL;
 }
 
 /* Where work goes. */
@@ -69,6 +77,8 @@ hoist_status opencl_vector(struct device *device, const struct vector_call *call
 hoist_status opencl_level3(struct device *device, int lane, const struct level3_call *call);
 hoist_status opencl_batched_gemm(struct device *device, const struct level3_call *call,
                                  const struct batch *batch);
+hoist_status opencl_factor_panel(struct device *device, const struct device_matrix *panel,
+                                 char *pivots, int64_t top);
 hoist_status opencl_swap_rows(struct device *device, const struct device_matrix *matrix,
                               const char *pivots, struct range rows, bool backwards);
 extern const struct sparse_routines opencl_sparse;

@@ -175,21 +175,25 @@ static bool is_one_run(struct strided_copy copy) {
         device_pitch, 0, host_pitch, 0
 
 hoist_status opencl_upload(struct device *device, struct strided_copy copy) {
+    ocl_event *event = &opencl_of(device)->latest_copies[LANE_UPLOAD];
+    forget_event(event);
     ocl_queue queue = opencl_of(device)->queues[LANE_UPLOAD];
     struct place to = place_of(opencl_of(device), copy.to);
     if (is_one_run(copy))
         return OPENCL(clEnqueueWriteBuffer, queue, to.memory, false, to.offset,
-                      copy.bytes * copy.count, copy.from, NO_EVENTS);
+                      copy.bytes * copy.count, copy.from, 0, NULL, event);
     return OPENCL(clEnqueueWriteBufferRect, queue, to.memory, false,
-                  RECTANGLE(to, copy.to_pitch, copy.from_pitch), copy.from, NO_EVENTS);
+                  RECTANGLE(to, copy.to_pitch, copy.from_pitch), copy.from, 0, NULL, event);
 }
 
 hoist_status opencl_download(struct device *device, struct strided_copy copy) {
+    ocl_event *event = &opencl_of(device)->latest_copies[LANE_DOWNLOAD];
+    forget_event(event);
     ocl_queue queue = opencl_of(device)->queues[LANE_DOWNLOAD];
     struct place from = place_of(opencl_of(device), copy.from);
     if (is_one_run(copy))
         return OPENCL(clEnqueueReadBuffer, queue, from.memory, false, from.offset,
-                      copy.bytes * copy.count, copy.to, NO_EVENTS);
+                      copy.bytes * copy.count, copy.to, 0, NULL, event);
     return OPENCL(clEnqueueReadBufferRect, queue, from.memory, false,
-                  RECTANGLE(from, copy.from_pitch, copy.to_pitch), copy.to, NO_EVENTS);
+                  RECTANGLE(from, copy.from_pitch, copy.to_pitch), copy.to, 0, NULL, event);
 }

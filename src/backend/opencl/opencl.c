@@ -27,11 +27,11 @@ static void close_device(struct device *device) {
     struct opencl_device *opencl = opencl_of(device);
     for (int lane = 0; lane < LANE_COUNT && opencl->queues[lane]; lane++) {
         ocl.clFinish(opencl->queues[lane]);
+        forget_event(&opencl->latest_copies[lane]);
         ocl.clReleaseCommandQueue(opencl->queues[lane]);
     }
     for (int marker = 0; marker < MARKER_COUNT; marker++)
-        if (opencl->events[marker])
-            ocl.clReleaseEvent(opencl->events[marker]);
+        forget_event(&opencl->events[marker]);
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
         for (enum element_type type = 0; type < TYPE_COUNT; type++)
             if (opencl->kernels[kernel][type])
@@ -80,10 +80,12 @@ static void *native_stream(struct device *device) {
 static hoist_status mark(struct device *device, int lane, int marker) {
     struct opencl_device *opencl = opencl_of(device);
     ocl_event *event = &opencl->events[marker];
-    if (*event)
-        ocl.clReleaseEvent(*event);
-    *event = NULL;
-    TRY(OPENCL(clEnqueueMarkerWithWaitList, opencl->queues[lane], 0, NULL, event));
+    forget_event(event);
+    /* A marker of its own would leave a gap between one copy and the next. */
+    *event = opencl->latest_copies[lane];
+    opencl->latest_copies[lane] = NULL;
+    if (!*event)
+        TRY(OPENCL(clEnqueueMarkerWithWaitList, opencl->queues[lane], 0, NULL, event));
     return OPENCL(clFlush, opencl->queues[lane]);
 }
 
@@ -127,6 +129,7 @@ const struct backend opencl_backend = {
     .vector = opencl_vector,
     .level3 = opencl_level3,
     .batched_gemm = opencl_batched_gemm,
+    .factor_panel = opencl_factor_panel,
     .swap_rows = opencl_swap_rows,
     .mark = mark,
     .poll = poll_marker,

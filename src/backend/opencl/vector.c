@@ -1,4 +1,4 @@
-/* Levels 1 and 2, copies and row exchanges, on Hoist's own kernels. */
+/* Levels 1 and 2 and copies, on Hoist's own kernels. */
 #include <math.h>
 
 #include "backend/opencl/launch.h"
@@ -12,21 +12,6 @@ hoist_status opencl_copy(struct device *device, char trans, double factor,
                    (struct scalar){factor, 0},
                    operated(matrix_view((struct matrix){from->data, from->ld}, 0), trans), ZERO,
                    matrix_view((struct matrix){to->data, to->ld}, 0));
-}
-
-hoist_status opencl_swap_rows(struct device *device, const struct device_matrix *matrix,
-                              const char *pivots, struct range rows, bool backwards) {
-    struct place place = place_of(opencl_of(device), pivots);
-    struct launch launch = launch_begin(main_lane(device), KERNEL_SWAP_ROWS, matrix->type);
-    give_integer(&launch, matrix->rows);
-    give_integer(&launch, matrix->columns);
-    give_integer(&launch, backwards ? range_end(rows) - 1 : rows.first);
-    give_integer(&launch, rows.count);
-    give_integer(&launch, backwards ? -1 : 1);
-    give_buffer(&launch, place.memory);
-    give_integer(&launch, (int64_t)(place.offset / sizeof(int64_t)));
-    give_view(&launch, matrix_view((struct matrix){matrix->data, matrix->ld}, 0));
-    return launch_end(&launch, matrix->columns);
 }
 
 static hoist_status rotate(struct lane lane, const struct vector_call *call) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "offload/lapack/composed/composed.h"
+
 /* The transfers and checks around a driver's steps, each of which waits for the device. */
 static const double CALL_SECONDS = 500e-6;
 
@@ -172,10 +174,22 @@ static double bytes_moved(const struct lapack_call *call) {
     return bytes;
 }
 
+/* A composed QR waits for its panels, which gain nothing from more cores. */
+static double panel_seconds(const struct machine *machine, const struct lapack_call *call) {
+    if (!machine->device.is_composed ||
+        (call->family != FAMILY_GEQRF && call->family != FAMILY_GELS))
+        return 0;
+    int64_t least = smaller(call->m, call->n);
+    double rows = (double)larger(call->m, call->n) - (double)least / 2;
+    double flops = 2 * rows * (double)least * (double)panel_width(least, WIDEST_QR_PANEL);
+    return flops * operations_per_flop(call->type) / (0.25 * core_flops_in(machine, call->type));
+}
+
 double lapack_seconds_on_device(const struct machine *machine, const struct lapack_call *call) {
     struct effort effort = effort_of(call);
     double width = (double)element_size(call->type) / 8;
-    return CALL_SECONDS + effort.chain_seconds * (is_complex(call->type) ? 1.5 : 1) +
+    double latency = CALL_SECONDS + effort.chain_seconds * (is_complex(call->type) ? 1.5 : 1);
+    return latency_factor(machine) * latency + panel_seconds(machine, call) +
            effort.reduction_seconds * width + link_seconds(machine, bytes_moved(call)) +
            effort.device_flops * operations_per_flop(call->type) /
                device_flops_in(machine, call->type);

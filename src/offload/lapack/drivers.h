@@ -47,6 +47,10 @@ static inline struct triangle r_of(struct qr qr) {
  * does not need of them is zero. */
 void solve_with_qr(struct trip *trip, struct qr qr, bool of_adjoint, struct device_matrix b);
 
+/* Returns the eigenvalues, and leaves any eigenvectors in `a`, whose elements are about 1. */
+struct device_matrix decompose_symmetric(struct trip *trip, char job, char uplo,
+                                         struct device_matrix a);
+
 /* The SVD of A, or of its adjoint if A is wide, as Q [u; 0] S vh. A square matrix has no Q. */
 struct svd {
     bool is_adjoint, has_q;

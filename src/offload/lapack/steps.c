@@ -72,6 +72,44 @@ void fetch_diagonal(struct trip *trip, struct device_matrix matrix, void *array)
     download(trip, diagonal_of(matrix), array_like(diagonal_of(matrix), array));
 }
 
+/* Two lines of a matrix, each of `length` elements that are `step` apart. */
+static void swap_lines(struct trip *trip, struct device_matrix first, struct device_matrix second,
+                       int64_t step) {
+    compute_vector(trip,
+                   (struct vector_call){VECTOR_SWAP, first.type, .n = first.rows * first.columns,
+                                        .x = {first.data, step}, .y = {second.data, step}});
+}
+
+void sort_spectrum(struct trip *trip, struct device_matrix values, double direction,
+                   struct device_matrix u, struct device_matrix vh) {
+    enum element_type type = values.type;
+    void *numbers = trip->numbers;
+    download(trip, values, array_like(values, numbers));
+    bool is_sorted = true;
+    for (int64_t i = 1; trip_is_live(trip) && i < values.rows; i++)
+        is_sorted &=
+            !(direction * real_at(type, numbers, i) < direction * real_at(type, numbers, i - 1));
+    if (is_sorted)
+        return;
+    for (int64_t i = 0; i < values.rows; i++) {
+        int64_t least = i;
+        for (int64_t j = i + 1; j < values.rows; j++)
+            if (direction * real_at(type, numbers, j) < direction * real_at(type, numbers, least))
+                least = j;
+        double displaced = real_at(type, numbers, i);
+        set_real(type, numbers, i, real_at(type, numbers, least));
+        set_real(type, numbers, least, displaced);
+        struct range here = {i, 1};
+        struct range there = {least, 1};
+        struct range all = {0, vh.columns};
+        if (least != i && !is_empty(u))
+            swap_lines(trip, columns_of(u, here), columns_of(u, there), 1);
+        if (least != i && !is_empty(vh))
+            swap_lines(trip, block_of(vh, here, all), block_of(vh, there, all), vh.ld);
+    }
+    upload(trip, array_like(values, numbers), values);
+}
+
 void fetch_values(struct trip *trip, struct device_matrix values, double factor) {
     download(trip, values, array_like(values, trip->numbers));
     for (int64_t i = 0; trip_is_live(trip) && i < values.rows; i++) {

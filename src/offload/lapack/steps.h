@@ -37,6 +37,11 @@ struct device_matrix new_normalised_input(struct trip *trip, struct region regio
 
 void fetch_diagonal(struct trip *trip, struct device_matrix matrix, void *array);
 
+/* cuSOLVER may leave close values out of order. This puts them in rising order, or falling if
+ * `direction` is -1, with their columns of `u` and rows of `vh`, which may be empty. */
+void sort_spectrum(struct trip *trip, struct device_matrix values, double direction,
+                   struct device_matrix u, struct device_matrix vh);
+
 /* Leaves `factor` times a vector of real numbers in `trip->numbers`. */
 void fetch_values(struct trip *trip, struct device_matrix values, double factor);
 

@@ -90,6 +90,8 @@ static struct square_svd decompose_square(struct trip *trip, struct device_matri
         check_result(trip, svd.u);
         check_result(trip, svd.vh);
     }
+    struct device_matrix none = {0};
+    sort_spectrum(trip, svd.values, -1, job == 'N' ? none : svd.u, job == 'N' ? none : svd.vh);
     return svd;
 }
 

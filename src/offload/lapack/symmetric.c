@@ -1,16 +1,21 @@
 /* syev, syevd, syevr and sygvd, and their Hermitian forms. */
 #include "offload/lapack/drivers.h"
 
+struct device_matrix decompose_symmetric(struct trip *trip, char job, char uplo,
+                                         struct device_matrix a) {
+    struct device_matrix values = new_typed(trip, real_type(a.type), a.rows, 1);
+    struct device_matrix none = {0};
+    if (run_solver(
+            trip,
+            (struct lapack_call){FAMILY_SYEVD, .job = job, .uplo = uplo, .values = values.data}, a))
+        trip_decline(trip, STAY_NOT_CONVERGED);
+    sort_spectrum(trip, values, 1, job == 'N' ? none : a, none);
+    return values;
+}
+
 /* Leaves the eigenvalues in `trip->numbers`, and any eigenvectors in `a`. */
 static void decompose(struct trip *trip, struct device_matrix a, double scale) {
-    const struct lapack_call *call = trip->call;
-    struct device_matrix values = new_typed(trip, real_type(a.type), a.rows, 1);
-    if (run_solver(trip,
-                   (struct lapack_call){FAMILY_SYEVD, .job = call->job, .uplo = call->uplo,
-                                        .values = values.data},
-                   a))
-        trip_decline(trip, STAY_NOT_CONVERGED);
-    fetch_values(trip, values, scale);
+    fetch_values(trip, decompose_symmetric(trip, trip->call->job, trip->call->uplo, a), scale);
 }
 
 static struct device_matrix decompose_input(struct trip *trip) {

@@ -48,10 +48,10 @@ EXTENSIONS(Z)
         typedef real cublas_real;                                            \
         CUBLAS_FUNCTION(cublas##vendor##_v2_64, CUBLAS_VECTOR(list, result)) \
     }
-#define VECTORS(operation, list, result, s, d, c, z)                     \
-    VECTOR(s, S, float, list, result)                                    \
-    VECTOR(d, D, double, list, result) VECTOR(c, C, float, list, result) \
-        VECTOR(z, Z, double, list, result)
+#define VECTORS(operation, list, result, s, d, c, z) \
+    VECTOR(s, S, float, list, result)                \
+    VECTOR(d, D, double, list, result)               \
+    VECTOR(c, C, float, list, result) VECTOR(z, Z, double, list, result)
 void levels_1_and_2(void){VECTOR_OPERATIONS(VECTORS)}
 
 #define CUSPARSE_FUNCTION(...) SAME_TYPE(cusparseStatus_t, __VA_ARGS__)

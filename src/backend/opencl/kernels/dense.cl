@@ -1,4 +1,4 @@
-/* What CLBlast's gemm leaves of BLAS and of the blocked factorisations. */
+/* What CLBlast's gemm leaves of BLAS. */
 
 /* c = alpha a + beta c, within c's triangle. */
 KERNEL combine(long rows, long columns, element alpha, VIEW(a), element beta, VIEW(c)) {
@@ -85,7 +85,8 @@ KERNEL multiply_vector(long rows, long columns, long height, element alpha, VIEW
 }
 
 /* a += alpha x transpose(y), and its adjoint too if asked, within a's triangle. */
-KERNEL update(long rows, long columns, long adds_adjoint, element alpha, VIEW(x), VIEW(y), VIEW(a)) {
+KERNEL update(long rows, long columns, long adds_adjoint, element alpha, VIEW(x), VIEW(y),
+              VIEW(a)) {
     long row = get_global_id(0) % rows;
     long column = get_global_id(0) / rows;
     if (column >= columns || !IS_STORED(a, row, column))
@@ -118,18 +119,4 @@ KERNEL substitute(long order, long columns, element alpha, VIEW(a), VIEW(b)) {
     }
     if (is_inside)
         AT(b, row, column) = value;
-}
-
-/* Exchanges `count` rows, from `first` on in steps of `step`, with those that their pivots name. */
-KERNEL swap_rows(long rows, long columns, long first, long count, long step,
-                 global const long *pivots, long pivots_at, VIEW(a)) {
-    long column = get_global_id(0);
-    for (long row = first; column < columns && count > 0; row += step, count--) {
-        long other = pivots[pivots_at + row] - 1;
-        if (other != row && other >= 0 && other < rows) {
-            element held = AT(a, row, column);
-            AT(a, row, column) = AT(a, other, column);
-            AT(a, other, column) = held;
-        }
-    }
 }

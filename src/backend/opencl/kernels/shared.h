@@ -5,6 +5,9 @@
 /* The work-items in every group, and the largest triangle that one group solves with. */
 enum { GROUP = 256, SUBSTITUTED_ORDER = 64 };
 
+/* In LU: the columns that a work-item takes, and the pivots that a launch finds. */
+enum { COLUMNS_AT_ONCE = 8, STEPS_AT_ONCE = 4 };
+
 /* How a view's elements are read. Outside its triangle, a view that is not mirrored is empty. */
 enum {
     VIEW_CONJUGATED = 1,

@@ -1,8 +1,9 @@
-/* getrf and getrs. */
+/* getrf and getrs. A panel's search for pivots is too slow on the CPU, so all of it stays on the
+ * device. */
 #include "offload/lapack/composed/composed.h"
-#include "offload/lapack/composed/panels.h"
 
-enum { WIDEST_LU_PANEL = 256 };
+/* Wide blocks make fast products, and narrow panels cheap steps. */
+enum { LU_BLOCK = 512, LU_PANEL = 64 };
 
 static void swap_rows(struct trip *trip, struct device_matrix matrix, const char *pivots,
                       struct range rows, bool backwards) {
@@ -11,45 +12,46 @@ static void swap_rows(struct trip *trip, struct device_matrix matrix, const char
         trip->status = device->backend->swap_rows(device, &matrix, pivots, rows, backwards);
 }
 
-static void send_pivots(struct panels *panels, char *pivots, struct range done) {
-    struct trip *trip = panels->trip;
-    /* From the end, since they widen in place. */
-    for (int64_t i = done.count - 1; trip_is_live(trip) && i >= 0; i--)
-        set_integer(64, panels->numbers, i,
-                    done.first + integer_at(trip->call->integer_bits, panels->numbers, i));
-    send_numbers(panels, (struct device_matrix){TYPE_D, pivots + done.first * sizeof(int64_t),
-                                                done.count, done.count, 1});
+/* Applies the factored columns `done` to the others of `within`. */
+static void eliminate(struct trip *trip, struct device_matrix a, const char *pivots,
+                      struct range done, struct range within) {
+    struct range below = range_between(range_end(done), a.rows);
+    struct range after = range_between(range_end(done), range_end(within));
+    struct device_matrix of_u = block_of(a, done, after);
+    swap_rows(trip, columns_of(a, range_between(within.first, done.first)), pivots, done, false);
+    swap_rows(trip, columns_of(a, after), pivots, done, false);
+    solve_triangle(trip, 'L', 'N', (struct triangle){block_of(a, done, done), 'L', 'U'}, of_u);
+    subtract_product(trip, "NN", block_of(a, below, done), of_u, block_of(a, below, after));
 }
 
-static void eliminate(struct trip *trip, struct device_matrix a, const char *pivots,
-                      struct range done, struct range columns) {
-    struct range below = range_between(range_end(done), a.rows);
-    struct device_matrix of_u = block_of(a, done, columns);
-    swap_rows(trip, columns_of(a, columns), pivots, done, false);
-    solve_triangle(trip, 'L', 'N', (struct triangle){block_of(a, done, done), 'L', 'U'}, of_u);
-    subtract_product(trip, "NN", block_of(a, below, done), of_u, block_of(a, below, columns));
+static void factor_block(struct trip *trip, struct device_matrix a, char *pivots,
+                         struct range block, int64_t width) {
+    struct device *device = trip->link->device;
+    for (int64_t first = block.first; first < range_end(block) && trip_is_live(trip);
+         first += width) {
+        struct range done = range_between(first, smaller(first + width, range_end(block)));
+        struct device_matrix panel = block_of(a, range_between(first, a.rows), done);
+        trip->status = device->backend->factor_panel(device, &panel, pivots, first);
+        eliminate(trip, a, pivots, done, block);
+    }
 }
 
 int64_t composed_getrf(struct trip *trip, const struct lapack_call *call, struct device_matrix a) {
+    /* The back end keeps two copies of a panel. */
+    enum { MOST_PANEL_ELEMENTS = 1 << 24 };
     int64_t order = smaller(a.rows, a.columns);
-    int64_t width = panel_width(order, WIDEST_LU_PANEL);
-    struct panels panels = panels_begin(trip, FAMILY_GETRF, a.type, a.rows, smaller(width, order));
-    int64_t info = 0;
-    for (int64_t first = 0; first < order && trip_is_live(trip); first += width) {
-        struct range done = range_between(first, smaller(first + width, order));
-        int64_t zero = factor_panel(&panels, 0, block_of(a, range_between(first, a.rows), done));
-        if (zero > 0 && info == 0)
-            info = first + zero;
-        send_pivots(&panels, call->pivots, done);
-        int64_t next_end = smaller(range_end(done) + width, a.columns);
-        eliminate(trip, a, call->pivots, done, range_between(range_end(done), next_end));
-        mark_next_panel(&panels);
-        eliminate(trip, a, call->pivots, done, range_between(next_end, a.columns));
-        swap_rows(trip, corner_of(a, a.rows, first), call->pivots, done, false);
+    int64_t width = smaller(panel_width(order, LU_PANEL), divide_up(MOST_PANEL_ELEMENTS, a.rows));
+    int64_t block_width = panel_width(order, LU_PANEL) * (LU_BLOCK / LU_PANEL);
+    for (int64_t first = 0; first < order; first += block_width) {
+        struct range block = range_between(first, smaller(first + block_width, order));
+        factor_block(trip, a, call->pivots, block, width);
+        eliminate(trip, a, call->pivots, block, range_between(0, a.columns));
     }
-    panels_end(&panels);
-    finish_work(trip);
-    return info;
+    fetch_diagonal(trip, a, trip->numbers);
+    for (int64_t i = 0; i < order && trip_is_live(trip); i++)
+        if (magnitude_at(a.type, trip->numbers, i) == 0)
+            return i + 1;
+    return 0;
 }
 
 void composed_getrs(struct trip *trip, const struct lapack_call *call, struct device_matrix a) {

@@ -6,11 +6,7 @@
 #include "base/cpu_lapack.h"
 
 enum { PANEL_READY = CHANNEL_MARKERS, ALL_STARTED };
-enum { NARROWEST = 32, WORK_PER_COLUMN = 128 };
-
-int64_t panel_width(int64_t order, int64_t widest) {
-    return smaller(round_up(divide_up(order, 8), NARROWEST), widest);
-}
+enum { WORK_PER_COLUMN = 128 };
 
 static void mark(struct trip *trip, int marker) {
     struct device *device = trip->link->device;
@@ -45,12 +41,11 @@ struct panels panels_begin(struct trip *trip, enum family family, enum element_t
     if (!trip_is_live(trip))
         return panels;
     int64_t panel_bytes = round_up(rows * width * element_size(type), 64);
-    int64_t number_bytes = width * (int64_t)sizeof(union native_scalar);
-    trip->status =
-        find_memory(&panels, (size_t)(panel_bytes + (1 + WORK_PER_COLUMN) * number_bytes));
+    int64_t tau_bytes = width * (int64_t)sizeof(union native_scalar);
+    trip->status = find_memory(&panels, (size_t)(panel_bytes + (1 + WORK_PER_COLUMN) * tau_bytes));
     if (trip_is_live(trip)) {
-        panels.numbers = panels.panel + panel_bytes;
-        panels.work = panels.panel + panel_bytes + number_bytes;
+        panels.tau = panels.panel + panel_bytes;
+        panels.work = panels.panel + panel_bytes + tau_bytes;
     }
     mark_next_panel(&panels);
     return panels;
@@ -94,16 +89,16 @@ int64_t factor_panel(struct panels *panels, char uplo, struct device_matrix pane
     cross(trip, FROM_DEVICE, panels->panel, panel);
     if (!trip_is_live(trip))
         return 0;
-    int64_t info = cpu_lapack_call(
-        trip->library,
-        &(struct lapack_call){panels->family, panel.type, .uplo = uplo, .m = panel.rows,
-                              .n = panel.columns, .a = panels->panel, .lda = panel.rows,
-                              .pivots = panels->numbers, .tau = panels->numbers,
-                              .work = panels->work, .lwork = WORK_PER_COLUMN * panels->width});
+    int64_t info = cpu_lapack_call(trip->library,
+                                   &(struct lapack_call){panels->family, panel.type, .uplo = uplo,
+                                                         .m = panel.rows, .n = panel.columns,
+                                                         .a = panels->panel, .lda = panel.rows,
+                                                         .tau = panels->tau, .work = panels->work,
+                                                         .lwork = WORK_PER_COLUMN * panels->width});
     cross(trip, TO_DEVICE, panels->panel, panel);
     return info;
 }
 
-void send_numbers(struct panels *panels, struct device_matrix column) {
-    cross(panels->trip, TO_DEVICE, panels->numbers, column);
+void send_tau(struct panels *panels, struct device_matrix column) {
+    cross(panels->trip, TO_DEVICE, panels->tau, column);
 }

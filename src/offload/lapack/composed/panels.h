@@ -9,12 +9,9 @@ struct panels {
     enum family family;
     int64_t width;
     char *panel, *work;
-    void *numbers; /* the latest panel's pivots or tau */
+    void *tau; /* the latest panel's */
     char *own_memory;
 };
-
-/* Narrower for a small matrix, so that there is something to overlap. */
-int64_t panel_width(int64_t order, int64_t widest);
 
 /* For panels of up to `rows` x `width`. The first is ready when the work so far is done. */
 struct panels panels_begin(struct trip *trip, enum family family, enum element_type type,
@@ -27,6 +24,6 @@ void mark_next_panel(struct panels *panels);
 /* Waits for the panel, factors it with the trip's library, and puts it back. Returns the info. */
 int64_t factor_panel(struct panels *panels, char uplo, struct device_matrix panel);
 
-void send_numbers(struct panels *panels, struct device_matrix column);
+void send_tau(struct panels *panels, struct device_matrix column);
 
 #endif

@@ -6,7 +6,7 @@
 #include "offload/lapack/composed/composed.h"
 #include "offload/lapack/composed/panels.h"
 
-enum { WIDEST_QR_PANEL = 128, WIDEST_REFLECTOR_BLOCK = 256 };
+enum { WIDEST_REFLECTOR_BLOCK = 256 };
 
 struct reflectors {
     struct device_matrix v, y, s;
@@ -76,7 +76,7 @@ void composed_geqrf(struct trip *trip, const struct lapack_call *call, struct de
         struct range done = range_between(first, smaller(first + width, order));
         struct range rows = range_between(first, a.rows);
         factor_panel(&panels, 0, block_of(a, rows, done));
-        send_numbers(&panels, taus_of(call, done));
+        send_tau(&panels, taus_of(call, done));
         if (range_end(done) == a.columns)
             break;
         struct reflectors block = gather(trip, room, block_of(a, rows, done), taus_of(call, done));
