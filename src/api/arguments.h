@@ -23,7 +23,8 @@ const char *name_of_type(hoist_type type);
 
 /* Pivots move as pairs of floats, which every device has. */
 static inline enum element_type moved_type(hoist_type type) {
-    return type == HOIST_INT64 ? TYPE_C : (enum element_type)(type - HOIST_FLOAT);
+    bool is_floating = type >= HOIST_FLOAT && type <= HOIST_COMPLEX_DOUBLE;
+    return is_floating ? (enum element_type)(type - HOIST_FLOAT) : TYPE_C;
 }
 
 /* These take any type of array, and do not look for its memory. */

@@ -11,12 +11,12 @@ static double size_of(struct scalar value) {
     return fmax(fabs(value.real), fabs(value.imaginary));
 }
 
-static struct scalar entry_at(const struct csr *a, int64_t row, int64_t column) {
-    for (int64_t low = csr_start(a, row), high = csr_start(a, row + 1); low < high;) {
+static struct scalar entry_at(const struct csr *a, int64_t i, int64_t j) {
+    for (int64_t low = csr_start(a, i), high = csr_start(a, i + 1); low < high;) {
         int64_t middle = low + (high - low) / 2;
-        if (csr_column(a, middle) == column)
+        if (csr_column(a, middle) == j)
             return scalar_at(a->type, a->values, middle);
-        if (csr_column(a, middle) < column)
+        if (csr_column(a, middle) < j)
             low = middle + 1;
         else
             high = middle;

@@ -11,8 +11,8 @@ struct device_matrix take_numbers(struct request *request, const char *name,
     require_length(request, &numbers, smaller(a->matrix.rows, a->matrix.columns),
                    "the matrix's shorter side");
     require_apart(request, vector_footprint(&numbers), matrix_footprint(a));
-    return (struct device_matrix){is_live(request) ? moved_type(type) : TYPE_S, numbers.vector.data,
-                                  larger(numbers.length, 1), numbers.length, 1};
+    return (struct device_matrix){moved_type(type), numbers.vector.data, larger(numbers.length, 1),
+                                  numbers.length, 1};
 }
 
 hoist_status solve_with(struct request *request, void (*drive)(struct trip *trip), const void *job,

@@ -3,15 +3,14 @@
 
 #include <stdlib.h>
 
-/* Frees the host's copy. `stored` is set only on success. */
-static void store_csr(struct request *request, struct csr *on_host, struct csr *stored) {
+/* `stored` is set only on success. */
+static void store_csr(struct request *request, const struct csr *on_host, struct csr *stored) {
     hoist_context *context = request->context;
     char *block = NULL;
     if (on_device(request))
         request->status = context_allocate(context, csr_bytes(on_host), &block);
     if (block)
         move_bytes(request, TO_DEVICE, on_host->values, block, csr_bytes(on_host));
-    csr_free(on_host);
     if (is_live(request)) {
         *stored = *on_host;
         csr_place(stored, block);
@@ -35,11 +34,15 @@ hoist_status hoist_sparse_create(hoist_context *context, const hoist_sparse_arra
     struct request request = request_begin(context, __func__);
     given(&request, "matrix", matrix);
     struct csr on_host = read_sparse_arrays(&request, arrays);
-    hoist_sparse *made = is_live(&request) ? calloc(1, sizeof *made) : NULL;
-    if (is_live(&request) && !made)
+    if (!is_live(&request))
+        return request_end(&request);
+    hoist_sparse *made = calloc(1, sizeof *made);
+    if (made)
+        store_csr(&request, &on_host, made->as);
+    else
         request.status = FAIL(HOIST_NO_MEMORY, "out of host memory");
-    store_csr(&request, &on_host, made ? made->as : NULL);
-    if (made && is_live(&request)) {
+    csr_free(&on_host);
+    if (is_live(&request)) {
         LIST_INSERT_HEAD(&context->sparse_matrices, made, siblings);
         *matrix = made;
     } else {
@@ -85,6 +88,7 @@ static struct csr *stored_as(struct request *request, hoist_sparse *a, char tran
         request->status = csr_transpose(&plain, trans, &transpose);
     csr_free(&plain);
     store_csr(request, &transpose, stored);
+    csr_free(&transpose);
     return stored;
 }
 

@@ -34,8 +34,7 @@ static hoist_status transfer_vector(struct request *request, enum direction dire
         take_stored_vector(request, direction == TO_DEVICE ? "to" : "from", stored);
     if (x.length > 0)
         given(request, direction == TO_DEVICE ? "from" : "to", host);
-    if (is_live(request))
-        request->type = moved_type(stored->type);
+    request->type = moved_type(stored->type);
     move_vector(request, direction, host, &x);
     return request_end(request);
 }

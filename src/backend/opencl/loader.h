@@ -4,6 +4,7 @@
 
 #include "base/library.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the tags are OpenCL's
 typedef struct _cl_platform_id *ocl_platform;
 typedef struct _cl_device_id *ocl_device;
 typedef struct _cl_context *ocl_context;
@@ -12,6 +13,7 @@ typedef struct _cl_mem *ocl_memory;
 typedef struct _cl_program *ocl_program;
 typedef struct _cl_kernel *ocl_kernel;
 typedef struct _cl_event *ocl_event;
+// NOLINTEND(bugprone-reserved-identifier)
 
 /* X(our name, the vendor's name, value) */
 #define OCL_SAME(X, name, value) X(OCL_##name, CL_##name, value)

@@ -72,6 +72,7 @@ typedef struct {
     int first, count;
     int chosen[STEPS_AT_ONCE];
     element square[STEPS_AT_ONCE][STEPS_AT_ONCE];
+    real boosts[STEPS_AT_ONCE]; /* a tiny pivot has a reciprocal only after this factor */
     element reciprocals[STEPS_AT_ONCE];
 } steps;
 
@@ -80,7 +81,7 @@ typedef struct {
 
 /* Where a row was before the first `taken` steps. */
 INLINE int source_of(const steps *done, int taken, int row) {
-    EACH_STEP(i) {
+    EACH_STEP (i) {
         int step = STEPS_AT_ONCE - 1 - i;
         if (step < taken)
             row = BEFORE_EXCHANGE(row, done->first + step, done->chosen[step]);
@@ -91,23 +92,28 @@ INLINE int source_of(const steps *done, int taken, int row) {
 /* The first `width` elements of a row after `taken` steps, with its part of L before the rest. */
 INLINE void reduce_row(const steps *done, int taken, int width, VIEW(from), int source,
                        element row[STEPS_AT_ONCE]) {
-    EACH_STEP(i) row[i] = i < width ? AT(from, source, done->first + i) : ZERO;
-    EACH_STEP(step) {
+    EACH_STEP (i)
+        row[i] = i < width ? AT(from, source, done->first + i) : ZERO;
+    EACH_STEP (step) {
         if (step < taken) {
-            row[step] = times(row[step], done->reciprocals[step]);
-            EACH_STEP(i)
-            if (i > step && i < width) row[i] -= times(row[step], done->square[step][i]);
+            row[step] = times(done->boosts[step] * row[step], done->reciprocals[step]);
+            EACH_STEP (i)
+                if (i > step && i < width)
+                    row[i] -= times(row[step], done->square[step][i]);
         }
     }
 }
 
 /* The part of U that the steps make in one of the later columns. */
 INLINE void solve_column(const steps *done, VIEW(from), long column, element of_u[STEPS_AT_ONCE]) {
-    EACH_STEP(step) {
+    EACH_STEP (step) {
         int source = source_of(done, done->count, done->first + step);
         of_u[step] = step < done->count ? AT(from, source, column) : ZERO;
     }
-    EACH_STEP(step) EACH_STEP(i) if (i < step) of_u[step] -= times(done->square[step][i], of_u[i]);
+    EACH_STEP (step)
+        EACH_STEP (i)
+            if (i < step)
+                of_u[step] -= times(done->square[step][i], of_u[i]);
 }
 
 /* Rows `first` on of `a`, in one column. Those before the steps' own are only exchanged. */
@@ -115,14 +121,15 @@ INLINE void finish_column(const steps *done, VIEW(from), long column, VIEW(a)) {
     element of_u[STEPS_AT_ONCE];
     if (column >= done->first + done->count)
         solve_column(done, PASS(from), column, of_u);
-    EACH_STEP(step) {
+    EACH_STEP (step) {
         int row = done->first + step;
         if (step < done->count && column < done->first) {
             of_u[step] = AT(a, done->chosen[step], column);
             AT(a, done->chosen[step], column) = AT(a, row, column);
         }
-        EACH_STEP(i)
-        if (i < done->count && column == done->first + i) of_u[step] = done->square[step][i];
+        EACH_STEP (i)
+            if (i < done->count && column == done->first + i)
+                of_u[step] = done->square[step][i];
         if (step < done->count)
             AT(a, row, column) = of_u[step];
     }
@@ -139,7 +146,7 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
     local element of_u[COLUMNS_AT_ONCE][STEPS_AT_ONCE];
     int item = get_local_id(0);
     steps done = {first, min(columns - first, (long)STEPS_AT_ONCE)};
-    EACH_STEP(step) {
+    EACH_STEP (step) {
         candidate best = {-1, rows - 1};
         int end = step < done.count ? rows : 0;
         for (int top_row = done.first + step + item; top_row < end; top_row += SCANNED * GROUP) {
@@ -161,7 +168,8 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
         reduce_row(&done, step, step < done.count ? done.count : 0, PASS(from),
                    source_of(&done, step, done.chosen[step]), done.square[step]);
         element pivot = done.square[step][step];
-        done.reciprocals[step] = is_zero(pivot) ? ONE : divided(ONE, pivot);
+        done.boosts[step] = magnitude(pivot) < 0x1p-100f ? 0x1p60f : 1;
+        done.reciprocals[step] = is_zero(pivot) ? ONE : divided(ONE, done.boosts[step] * pivot);
     }
 
     int row_group = (int)get_group_id(0) % (int)row_groups;
@@ -170,7 +178,8 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
     if (item < COLUMNS_AT_ONCE && left + item < columns) {
         element solved[STEPS_AT_ONCE];
         solve_column(&done, PASS(from), left + item, solved);
-        EACH_STEP(step) of_u[item][step] = solved[step];
+        EACH_STEP (step)
+            of_u[item][step] = solved[step];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int row = first + done.count + row_group * GROUP + item; row < rows;
@@ -185,19 +194,21 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
 #pragma unroll
         for (int i = 0; i < COLUMNS_AT_ONCE; i++) {
             if (left + i < columns) {
-                EACH_STEP(step) values[i] -= times(of_l[step], of_u[i][step]);
+                EACH_STEP (step)
+                    values[i] -= times(of_l[step], of_u[i][step]);
                 AT(to, row, left + i) = values[i];
             }
         }
-        EACH_STEP(step)
-        if (column_group == 0 && step < done.count) AT(a, row, first + step) = of_l[step];
+        EACH_STEP (step)
+            if (column_group == 0 && step < done.count)
+                AT(a, row, first + step) = of_l[step];
     }
 
     if (get_group_id(0) + 1 < get_num_groups(0))
         return;
     for (long column = item; column < columns; column += GROUP)
         finish_column(&done, PASS(from), column, PASS(a));
-    EACH_STEP(step)
-    if (item == 0 && step < done.count) pivots[pivots_at + top + first + step] =
-        top + done.chosen[step] + 1;
+    EACH_STEP (step)
+        if (item == 0 && step < done.count)
+            pivots[pivots_at + top + first + step] = top + done.chosen[step] + 1;
 }

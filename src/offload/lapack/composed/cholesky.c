@@ -5,9 +5,9 @@
 enum { WIDEST_CHOLESKY_PANEL = 512 };
 
 /* A block of L, or the one of U that is its adjoint. */
-static struct device_matrix part_of(struct device_matrix a, char uplo, struct range rows,
-                                    struct range columns) {
-    return uplo == 'L' ? block_of(a, rows, columns) : block_of(a, columns, rows);
+static struct device_matrix part_of(struct device_matrix a, char uplo, struct range later,
+                                    struct range done) {
+    return uplo == 'L' ? block_of(a, later, done) : block_of(a, done, later);
 }
 
 static void solve_rows(struct trip *trip, struct device_matrix a, char uplo, struct range done,

@@ -80,8 +80,7 @@ static void send_values(struct trip *trip, const struct lapack_call *call, char 
 
 static void send_vectors(struct trip *trip, char *real_vectors, struct device_matrix to) {
     /* From the end, since they widen in place. */
-    for (int64_t i = to.rows * to.columns - 1; trip_is_live(trip) && is_complex(to.type) && i >= 0;
-         i--)
+    for (int64_t i = to.rows * to.columns - 1; real_vectors && is_complex(to.type) && i >= 0; i--)
         set_scalar(to.type, real_vectors, i, (struct scalar){real_at(to.type, real_vectors, i), 0});
     upload(trip, array_like(to, real_vectors), to);
 }
@@ -100,7 +99,7 @@ int64_t composed_syevd(struct trip *trip, const struct lapack_call *call, struct
     struct reduction host = fetch(trip, call, a);
     const int *n = &host.order;
     int info = 0;
-    if (trip_is_live(trip)) {
+    if (host.a && trip_is_live(trip)) {
         ((sytrd_routine *)host.reduce)("L", n, host.a, n, host.diagonal, host.beside, host.left_tau,
                                        host.work, &host.lwork, &info, 1);
         ((stedc_routine *)host.decompose)(
@@ -124,7 +123,7 @@ int64_t composed_gesdd(struct trip *trip, const struct lapack_call *call, struct
     struct reduction host = fetch(trip, call, a);
     const int *n = &host.order;
     int info = 0;
-    if (trip_is_live(trip)) {
+    if (host.a && trip_is_live(trip)) {
         ((gebrd_routine *)host.reduce)(n, n, host.a, n, host.diagonal, host.beside, host.left_tau,
                                        host.right_tau, host.work, &host.lwork, &info);
         ((bdsdc_routine *)host.decompose)("U", call->job == 'N' ? "N" : "I", n, host.diagonal,
