@@ -212,7 +212,11 @@ HOIST_API hoist_status hoist_vector_native(hoist_context *context, hoist_vector 
 /* An array on the host, for the level-3 functions. It needs no freeing. */
 static inline hoist_matrix hoist_host_matrix(hoist_type type, const void *data, int64_t rows,
                                              int64_t columns, int64_t ld) {
+#ifdef __cplusplus
+    hoist_matrix matrix = {nullptr, 0, const_cast<void *>(data), type, rows, columns, ld};
+#else
     hoist_matrix matrix = {NULL, 0, (void *)(uintptr_t)data, type, rows, columns, ld};
+#endif
     return matrix;
 }
 
@@ -433,10 +437,11 @@ HOIST_API hoist_status hoist_gemm_batched(hoist_context *context, hoist_trans tr
  * stride of 1. `values` is real, in a's precision.
  *
  * LU, QR, least squares, eigenproblems and SVDs return HOIST_NOT_FINITE, having changed nothing, if
- * a holds NaN or Inf. */
+ * a holds NaN or Inf; least squares also if b does. */
 
 /* Overwrites a with its LU factors, as getrf does. The pivots are HOIST_INT64 and, as in LAPACK,
- * count from 1. On HOIST_SINGULAR a pivot is exactly 0, and `vendor_code` counts to it. Waits. */
+ * count from 1. On HOIST_SINGULAR a pivot is exactly 0, and `vendor_code` is its number, from 1.
+ * Waits. */
 HOIST_API hoist_status hoist_lu(hoist_context *context, hoist_matrix a, hoist_vector pivots);
 
 /* b = op(a)^-1 b, given what hoist_lu made of a square a. */

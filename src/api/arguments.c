@@ -125,6 +125,14 @@ static void check_indices(struct request *request, const char *name, const hoist
     if (is_live(request) && larger(matrix->ld, matrix->columns) > INT32_MAX)
         request->status =
             FAIL(HOIST_TOO_LARGE, "'%s' has a side that is too long for 32 bits", name);
+    if (!is_live(request) || !matrix->context ||
+        request->context->description.backend != HOIST_OPENCL)
+        return;
+    /* CLBlast would find this only midway through a call. */
+    const char *array = allocation_named(&request->context->allocations, matrix->allocation)->data;
+    int64_t first = ((const char *)matrix->data - array) / element_size(request->type);
+    if (first + (matrix->columns - 1) * matrix->ld + matrix->rows > INT32_MAX)
+        request->status = FAIL(HOIST_TOO_LARGE, "'%s' ends beyond CLBlast's 32-bit indices", name);
 }
 
 struct matrix_argument take_matrix(struct request *request, const char *name,

@@ -10,7 +10,7 @@ struct job {
 
 /* In both factorisations, only the upper factor scales with the matrix. */
 static int64_t factor_in_place(struct trip *trip, struct lapack_call call, struct device_matrix a) {
-    double scale = scale_if_extreme(trip, a);
+    double scale = scale_if_extreme(trip, "a", a);
     if (scale != 1)
         copy_matrix(trip, 'N', 1 / scale, a, a);
     int64_t info = run_solver(trip, call, a);

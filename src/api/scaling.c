@@ -22,7 +22,7 @@ static double scaled_sum(struct trip *trip, struct device_matrix a, double facto
     return sum;
 }
 
-double scale_of(struct trip *trip, struct device_matrix a) {
+double scale_of(struct trip *trip, const char *name, struct device_matrix a) {
     enum { HEADROOM = 64 };
     double sum = a.ld == a.rows ? sum_of_magnitudes(trip, a) : scaled_sum(trip, a, 1);
     int exponent = 0;
@@ -32,7 +32,7 @@ double scale_of(struct trip *trip, struct device_matrix a) {
         sum = scaled_sum(trip, a, ldexp(1, -HEADROOM));
     }
     if (trip_is_live(trip) && !isfinite(sum))
-        trip->status = FAIL(HOIST_NOT_FINITE, "'a' holds NaN or Inf");
+        trip->status = FAIL(HOIST_NOT_FINITE, "'%s' holds NaN or Inf", name);
     if (!trip_is_live(trip) || sum == 0)
         return 1;
     exponent += ilogb(sum) - ilogb((double)a.rows * (double)a.columns);
@@ -40,8 +40,8 @@ double scale_of(struct trip *trip, struct device_matrix a) {
     return ldexp(1, (int)larger(smaller(exponent, most), -most));
 }
 
-double scale_if_extreme(struct trip *trip, struct device_matrix a) {
-    double scale = scale_of(trip, a);
+double scale_if_extreme(struct trip *trip, const char *name, struct device_matrix a) {
+    double scale = scale_of(trip, name, a);
     bool is_safe = is_moderate(a.type, scale) &&
                    is_moderate(a.type, scale * (double)a.rows * (double)a.columns);
     return is_safe ? 1 : scale;

@@ -59,6 +59,22 @@ static void solve_on_device(struct request *request, const struct sparse_system 
     move_bytes(request, FROM_DEVICE, system->x, stored.x, vector_bytes);
 }
 
+static double largest_part(enum element_type type, const char *vector, int64_t length) {
+    double largest = 0;
+    for (int64_t i = 0; i < length * (is_complex(type) ? 2 : 1); i++) {
+        double size = fabs(real_at(type, vector, i));
+        largest = isnan(size) ? INFINITY : fmax(largest, size);
+    }
+    return largest;
+}
+
+/* Without pivoting for size, a singular matrix need not have a small pivot. */
+static bool has_blown_up(const struct sparse_system *system) {
+    const struct csr *a = &system->a;
+    return 64 * unit_roundoff(TYPE_D) * largest_part(a->type, system->x, a->rows) >
+           largest_part(a->type, system->b, a->rows);
+}
+
 static void solve(struct request *request, const struct sparse_system *system) {
     bool is_singular = false;
     start_part_for(request, PART_SPARSE_SOLVER);
@@ -66,7 +82,7 @@ static void solve(struct request *request, const struct sparse_system *system) {
         solve_on_device(request, system, &is_singular);
     else if (is_live(request) || request->status == HOIST_NO_LIBRARY)
         request->status = suitesparse_solve(system, &is_singular);
-    if (is_live(request) && is_singular)
+    if (is_live(request) && (is_singular || has_blown_up(system)))
         request->status = system->is_definite
                               ? FAIL(HOIST_NOT_DEFINITE, "'a' is singular or not positive definite")
                               : FAIL(HOIST_SINGULAR, "'a' is singular to working precision");

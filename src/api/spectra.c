@@ -36,7 +36,8 @@ static struct device_matrix new_lower_copy(struct trip *trip, struct device_matr
 static void eigen(struct trip *trip) {
     const struct job *job = trip->job;
     struct device_matrix a = new_lower_copy(trip, job->a, job->uplo);
-    double scale = scale_of(trip, (struct device_matrix){a.type, a.data, a.ld, a.ld, a.columns});
+    double scale =
+        scale_of(trip, "a", (struct device_matrix){a.type, a.data, a.ld, a.ld, a.columns});
     copy_matrix(trip, 'N', 1 / scale, a, a);
     struct device_matrix values = decompose_symmetric(trip, is_empty(job->u) ? 'N' : 'V', 'L', a);
     copy_matrix(trip, 'N', scale, values, job->values);
@@ -63,7 +64,7 @@ hoist_status hoist_symmetric_eigen(hoist_context *context, hoist_uplo uplo, hois
 
 static void svd(struct trip *trip) {
     const struct job *job = trip->job;
-    double scale = scale_of(trip, job->a);
+    double scale = scale_of(trip, "a", job->a);
     struct device_matrix a = new_matrix(trip, job->a.rows, job->a.columns);
     copy_matrix(trip, 'N', 1 / scale, job->a, a);
     struct svd factors = decompose_singular(trip, a, !is_empty(job->u) || !is_empty(job->vh));

@@ -39,7 +39,8 @@ void scale_vector(struct request *request, struct scalar factor, const struct ve
         copy_vector(request, x->length, (struct vector){zeros(request, x->length), 1}, all);
 }
 
-struct level3_call scaling_call(struct level3_call call, char *zero_line) {
+/* As a product with a line of zeros that is as long as either side of C. */
+static struct level3_call scaling_call(struct level3_call call, char *zero_line) {
     if (!is_rank_update(call.operation))
         call.operation = OP_GEMM;
     call.trans_a = call.trans_b = 'N';

@@ -18,9 +18,6 @@ void scale_vector(struct request *request, struct scalar factor, const struct ve
 /* The same for the output of a level-3 call: C = beta C, within any triangle. */
 void scale_output(struct request *request, struct level3_call call);
 
-/* That, as a product with a line of zeros as long as either side of C. */
-struct level3_call scaling_call(struct level3_call call, char *zero_line);
-
 void scale_matrix(struct request *request, struct scalar factor, struct device_matrix matrix);
 
 /* Between a dense array on the host and the device, once earlier work is done. */

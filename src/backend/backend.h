@@ -31,6 +31,7 @@ struct device_info {
     char name[128];
     int capability_major, capability_minor; /* 0 outside CUDA */
     size_t memory;
+    size_t largest_arena; /* 0 if free memory is the only limit */
     bool is_gpu, has_fp64;
     struct device_speed speed;
 };

@@ -1,6 +1,5 @@
 #include "base/blocks.h"
 
-static const struct scalar ONE = {1, 0};
 static const struct scalar MINUS_ONE = {-1, 0};
 
 /* One side of a product: a block of an operand, and what to do to it. */
@@ -30,7 +29,7 @@ static struct block_step own_step(const struct level3_call *call, struct block b
     step.call.m = block.rows.count;
     step.call.n = block.columns.count;
     step.call.k = block.inner.count;
-    step.call.beta = opens ? call->beta : ONE;
+    step.call.beta = opens ? call->beta : SCALAR_ONE;
     step.call.matrices[OPERAND_C] = block_at(call, OPERAND_C, block.rows, block.columns);
     struct level3_call shape = step.call;
     if (block.rows.first != block.columns.first)
@@ -95,7 +94,7 @@ static struct block_step sided_step(const struct level3_call *call, struct block
         step.call.matrices[OPERAND_A] = block_at(call, OPERAND_A, block.inner, block.inner);
         step.call.matrices[OPERAND_B] = block_at(call, OPERAND_B, block.rows, block.columns);
         if (solves && !opens)
-            step.call.alpha = ONE;
+            step.call.alpha = SCALAR_ONE;
         return step;
     }
     if (left)
@@ -107,7 +106,7 @@ static struct block_step sided_step(const struct level3_call *call, struct block
                             triangle_factor(call, block.inner, block.columns));
     if (solves) {
         step.call.alpha = MINUS_ONE;
-        step.call.beta = opens ? call->alpha : ONE;
+        step.call.beta = opens ? call->alpha : SCALAR_ONE;
         step.finished_input = left ? OPERAND_B : OPERAND_A;
     }
     return step;

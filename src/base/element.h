@@ -12,6 +12,9 @@ struct scalar {
     double real, imaginary;
 };
 
+#define SCALAR_ZERO ((struct scalar){0, 0})
+#define SCALAR_ONE ((struct scalar){1, 0})
+
 struct matrix {
     char *data;
     int64_t ld;
@@ -79,6 +82,14 @@ static inline struct scalar scalar_sum(struct scalar a, struct scalar b) {
 
 static inline struct scalar scalar_times(double factor, struct scalar scalar) {
     return (struct scalar){factor * scalar.real, factor * scalar.imaginary};
+}
+
+static inline struct scalar scalar_product(enum element_type type, struct scalar a,
+                                           struct scalar b) {
+    if (!is_complex(type))
+        return (struct scalar){a.real * b.real, 0};
+    return (struct scalar){a.real * b.real - a.imaginary * b.imaginary,
+                           a.real * b.imaginary + a.imaginary * b.real};
 }
 
 static inline struct scalar conjugate(struct scalar scalar) {

@@ -51,7 +51,10 @@ hoist_status link_arena_limit(struct link *link, size_t *bytes) {
     TRY(link->device->backend->free_memory(link->device, &free_bytes));
     int64_t total = (int64_t)(free_bytes + link->arena_bytes);
     int64_t reserve = smaller(total / 2, larger(256 * MIB, total / 16));
-    *bytes = (size_t)larger(total - reserve, (int64_t)link->arena_bytes);
+    int64_t usable = total - reserve;
+    if (link->device->info.largest_arena)
+        usable = smaller(usable, (int64_t)link->device->info.largest_arena);
+    *bytes = (size_t)larger(usable, (int64_t)link->arena_bytes);
     return HOIST_OK;
 }
 

@@ -198,15 +198,45 @@ static long allowed_growth_kib(void) {
 #endif
 }
 
+/* Starts the solver, the sparse products, the copy threads and the pinned memory. On a GPU, a leak
+ * of this one's array would fill the card. */
+static void use_everything_and_close(void) {
+    enum { SIDE = 300 };
+    static float elements[SIDE * SIDE];
+    const int32_t zero = 0;
+    hoist_sparse_arrays arrays = {HOIST_TRIPLETS, HOIST_FLOAT, HOIST_INT32, 1,       1, 1,
+                                  NULL,           &zero,       &zero,       elements};
+    hoist_context *context = NULL;
+    hoist_matrix a;
+    hoist_vector x;
+    hoist_vector y;
+    hoist_sparse *sparse = NULL;
+    assert_ok(hoist_open(tested.backend, 0, &context));
+    assert_ok(hoist_vector_create(context, HOIST_FLOAT,
+                                  tested.is_gpu ? (int64_t)tested.memory / 64 : 1, &x));
+    assert_ok(hoist_slice(x, 0, 1, 1, &x));
+    assert_ok(hoist_vector_create(context, HOIST_FLOAT, 1, &y));
+    assert_ok(hoist_matrix_create(context, HOIST_FLOAT, SIDE, SIDE, &a));
+    assert_ok(hoist_matrix_upload(context, a, elements, SIDE));
+    assert_int_equal(hoist_cholesky(context, HOIST_LOWER, a), HOIST_NOT_DEFINITE);
+    assert_ok(hoist_sparse_create(context, &arrays, &sparse));
+    assert_ok(hoist_spmv(context, HOIST_TRANS, hoist_real(1), sparse, x, hoist_real(0), y));
+    hoist_close(context);
+}
+
 static void closing_a_context_leaves_nothing(void **state) {
     (void)state;
     for (long i = 0; i < 5 + cycles / 20; i++)
         assert_true(open_use_and_close(1, 1));
+    for (int i = 0; i < 3; i++)
+        use_everything_and_close();
     long threads = entries_in("/proc/self/task");
     long descriptors = entries_in("/proc/self/fd");
     long resident = resident_kib();
     for (long i = 0; i < cycles; i++)
         assert_true(open_use_and_close((int)(i % 100), 1));
+    for (long i = 0; i < cycles / 50; i++)
+        use_everything_and_close();
     expect_at_most("/proc/self/task", threads);
     expect_at_most("/proc/self/fd", descriptors);
     assert_in_range(resident_kib(), 1, resident + allowed_growth_kib());

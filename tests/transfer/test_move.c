@@ -69,7 +69,25 @@ static void each_part_crosses_alone_at_any_alignment(void **state) {
     link_close(link);
 }
 
+static void the_arena_stays_within_the_devices_largest(void **state) {
+    (void)state;
+    struct device *device = NULL;
+    struct link *link = NULL;
+    assert_ok(host_backend.open(0, &device));
+    device->info.largest_arena = MIB;
+    assert_ok(link_open(device, 0, USUAL_CHUNK_BYTES, &link));
+    for (int round = 0; round < 2; round++) {
+        size_t limit = 0;
+        assert_ok(link_arena_limit(link, &limit));
+        assert_int_equal(limit, MIB);
+        assert_ok(link_grow_arena(link, limit));
+    }
+    link_close(link);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_part_crosses_alone_at_any_alignment)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_part_crosses_alone_at_any_alignment),
+        cmocka_unit_test(the_arena_stays_within_the_devices_largest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

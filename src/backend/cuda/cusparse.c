@@ -221,7 +221,8 @@ static void forget(struct device *device, struct csr *matrix) {
 
 static hoist_status solve(struct device *device, const struct sparse_system *system,
                           bool *is_singular) {
-    enum { NESTED_DISSECTION = 3 };
+    /* Not METIS, which resets the program's signal handlers and rand. */
+    enum { MINIMUM_DEGREE = 2 };
     const struct cusparse_handles *handles = &cuda_of(device)->sparse;
     const struct csr *a = &system->a;
     int first_singular = -1;
@@ -229,7 +230,7 @@ static hoist_status solve(struct device *device, const struct sparse_system *sys
         ((int (*)(SPARSE_SOLVE(void)))cusparse.solves[is_complex(a->type)][system->is_definite])(
             handles->solver, (int)a->rows, (int)a->entries, handles->description, a->values,
             (const int *)a->starts, (const int *)a->indices, system->b, system->least_pivot,
-            NESTED_DISSECTION, system->x, &first_singular);
+            MINIMUM_DEGREE, system->x, &first_singular);
     TRY(cusolver_check(code, solve_symbols[is_complex(a->type)][system->is_definite], __func__,
                        __FILE__, __LINE__));
     *is_singular = first_singular >= 0;

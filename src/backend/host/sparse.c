@@ -1,13 +1,6 @@
 /* The host back end's sparse product. */
 #include "backend/host/host.h"
 
-static inline struct scalar times(enum element_type type, struct scalar a, struct scalar b) {
-    if (!is_complex(type))
-        return (struct scalar){a.real * b.real, 0};
-    return (struct scalar){a.real * b.real - a.imaginary * b.imaginary,
-                           a.real * b.imaginary + a.imaginary * b.real};
-}
-
 /* Inlined once for each type, which takes the tests of it out of the loops. */
 __attribute__((always_inline)) static inline void
 multiply_in(enum element_type type, const struct sparse_product *product) {
@@ -18,11 +11,11 @@ multiply_in(enum element_type type, const struct sparse_product *product) {
         for (int64_t row = 0, at = 0; row < a.rows; row++) {
             struct scalar sum = {0};
             for (int64_t end = csr_start(&a, row + 1); at < end; at++)
-                sum = scalar_sum(sum, times(type, scalar_at(type, a.values, at),
-                                            scalar_at(type, x, csr_column(&a, at))));
-            sum = times(type, product->alpha, sum);
+                sum = scalar_sum(sum, scalar_product(type, scalar_at(type, a.values, at),
+                                                     scalar_at(type, x, csr_column(&a, at))));
+            sum = scalar_product(type, product->alpha, sum);
             if (!is_zero(product->beta))
-                sum = scalar_sum(sum, times(type, product->beta, scalar_at(type, y, row)));
+                sum = scalar_sum(sum, scalar_product(type, product->beta, scalar_at(type, y, row)));
             set_scalar(type, y, row, sum);
         }
     }

@@ -59,7 +59,7 @@ static bool cholesky_is_singular(struct session *session, double least_pivot) {
 static bool qr_is_singular(struct session *session, double least_pivot) {
     enum { GIVE_THE_SOLUTION = 2 };
     int64_t order = (int64_t)session->a.nrow;
-    int64_t rank = session->SuiteSparseQR_C(SUITE_BEST_EFFORT, least_pivot, 0, GIVE_THE_SOLUTION,
+    int64_t rank = session->SuiteSparseQR_C(SUITE_COLAMD, least_pivot, 0, GIVE_THE_SOLUTION,
                                             &session->a, NULL, &session->b, NULL, &session->x, NULL,
                                             NULL, NULL, NULL, NULL, &session->common);
     return rank >= 0 && rank < order;
@@ -69,6 +69,9 @@ static hoist_status solve_in(struct session *session, const struct sparse_system
                              bool *is_singular) {
     session->cholmod_l_start(&session->common);
     session->common.print = 0;
+    /* That ends with AMD. The next is METIS, which resets the program's signal handlers and rand.
+     */
+    session->common.nmethods = 2;
     /* The other kind of factorisation takes indefinite matrices, with no pivoting. */
     session->common.supernodal = SUITE_SUPERNODAL;
     *is_singular =

@@ -13,7 +13,7 @@
     X(SUITE_DOUBLE, CHOLMOD_DOUBLE, 0)         \
     X(SUITE_SUPERNODAL, CHOLMOD_SUPERNODAL, 2) \
     X(SUITE_WHOLE_SYSTEM, CHOLMOD_A, 0)        \
-    X(SUITE_BEST_EFFORT, SPQR_ORDERING_CHOLMOD, 4)
+    X(SUITE_COLAMD, SPQR_ORDERING_COLAMD, 2)
 
 enum { SUITESPARSE_CONSTANTS(VENDOR_CONSTANT) };
 
@@ -25,7 +25,9 @@ struct suite_common {
     int supernodal, finals[6];
     double zrelax[3];
     size_t nrelax[3];
-    int preferences[4], print;
+    int preferences[4], print, precise, try_catch;
+    any_function error_handler;
+    int nmethods;
     char rest[16 * KIB];
 };
 

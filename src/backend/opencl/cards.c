@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/pci.h"
 
@@ -13,6 +14,7 @@ static const double PRODUCT_EFFICIENCY = 0.35;
 
 static struct card cards[MAX_DEVICES];
 static int card_count;
+static pid_t lister;
 
 /* A platform that fails is passed over, like one with no device of the kind. */
 static void add_cards(ocl_platform platform, uint64_t kind) {
@@ -24,8 +26,17 @@ static void add_cards(ocl_platform platform, uint64_t kind) {
         cards[card_count++].id = ids[i];
 }
 
+hoist_status cards_check_process(void) {
+    return lister == getpid()
+               ? HOIST_OK
+               : FAIL(HOIST_NO_DEVICE, "this process was forked after OpenCL had started");
+}
+
 hoist_status cards_count(int *count) {
     TRY(opencl_load());
+    if (!lister)
+        lister = getpid();
+    TRY(cards_check_process());
     ocl_platform platforms[MAX_PLATFORMS];
     uint32_t platform_count = 0;
     if (card_count == 0 && ocl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) == 0) {
@@ -90,6 +101,10 @@ hoist_status card_describe(int index, struct device_info *info) {
                                  .is_gpu = number_of(id, OCL_DEVICE_TYPE) & OCL_DEVICE_TYPE_GPU,
                                  .has_fp64 = number_of(id, OCL_DEVICE_DOUBLE_FP_CONFIG)};
     snprintf(info->name, sizeof info->name, "%.127s", name);
+    /* CLBlast can index no more than 2^31 floats in one buffer. */
+    info->largest_arena = (size_t)smaller(
+        smaller((int64_t)number_of(id, OCL_DEVICE_MAX_MEM_ALLOC_SIZE), (int64_t)info->memory / 2),
+        (int64_t)INT32_MAX * 4);
     info->speed = speed_of(id, info);
     return HOIST_OK;
 }
@@ -97,7 +112,6 @@ hoist_status card_describe(int index, struct device_info *info) {
 hoist_status card_open(int index, const struct card **card) {
     struct card *wanted = &cards[index];
     if (!wanted->context) {
-        wanted->largest_buffer = number_of(wanted->id, OCL_DEVICE_MAX_MEM_ALLOC_SIZE);
         TRY_MAKE(wanted->context, clCreateContext, NULL, 1, &wanted->id, NULL, NULL);
     }
     *card = wanted;

@@ -9,10 +9,13 @@
 struct card {
     ocl_device id;
     ocl_context context;
-    size_t largest_buffer;
 };
 
 hoist_status cards_count(int *count);
+
+/* A forked child lacks the drivers' threads, and would wait for them for ever. */
+hoist_status cards_check_process(void);
+
 hoist_status card_describe(int index, struct device_info *info);
 hoist_status card_open(int index, const struct card **card);
 

@@ -83,15 +83,15 @@ static int trans_of(char flag) {
             value.real, value.imaginary \
         }                               \
     }
-#define CALL_IN(letter, routine, ...)                                                         \
+#define CALL_IN(letter, routine)                                                              \
     ((int (*)(CLBLAST_##routine(                                                              \
         __typeof__(SCALAR_##letter(call->alpha)))))clblast.routines[routine][TYPE_##letter])( \
         routine##_ARGUMENTS(SCALAR_##letter(call->alpha), SCALAR_##letter(call->beta)))
-#define CALL(routine)                               \
-    (call->type == TYPE_S   ? CALL_IN(S, routine, ) \
-     : call->type == TYPE_D ? CALL_IN(D, routine, ) \
-     : call->type == TYPE_C ? CALL_IN(C, routine, ) \
-                            : CALL_IN(Z, routine, ))
+#define CALL(routine)                             \
+    (call->type == TYPE_S   ? CALL_IN(S, routine) \
+     : call->type == TYPE_D ? CALL_IN(D, routine) \
+     : call->type == TYPE_C ? CALL_IN(C, routine) \
+                            : CALL_IN(Z, routine))
 
 #define GEMM_ARGUMENTS(alpha, beta)                                                            \
     SHAPE, alpha, MATRIX(OPERAND_A), MATRIX(OPERAND_B), beta, MATRIX(OPERAND_C), &queue, NULL, \
@@ -100,15 +100,32 @@ static int trans_of(char flag) {
     SHAPE, alpha, MEMBERS(OPERAND_A), MEMBERS(OPERAND_B), beta, MEMBERS(OPERAND_C), \
         (size_t)batch->count, &queue, NULL
 
+static hoist_status temporary_bytes(struct lane lane, const struct level3_call *call,
+                                    struct operands with, size_t *bytes) {
+    ocl_queue queue = queue_of(lane);
+    return CHECK(((int (*)(CLBLAST_TEMP_SIZE))clblast.routines[TEMP_SIZE][call->type])(
+                     SHAPE, LAYOUT(OPERAND_A), LAYOUT(OPERAND_B), LAYOUT(OPERAND_C), &queue, bytes),
+                 TEMP_SIZE);
+}
+
+hoist_status clblast_can_batch(struct lane lane, const struct level3_call *call, bool *can) {
+    struct operands with;
+    TRY(find_operands(lane, call, &(struct batch){.count = 1}, &with));
+    /* The kernel for large sizes would need a copy of an operand that has an offset. */
+    with.offset[OPERAND_A] = 1;
+    size_t bytes = 0;
+    TRY(temporary_bytes(lane, call, with, &bytes));
+    *can = bytes == 0;
+    return HOIST_OK;
+}
+
 hoist_status clblast_gemm(struct lane lane, const struct level3_call *call) {
     struct operands with;
     TRY(find_operands(lane, call, &(struct batch){.count = 1}, &with));
     ocl_queue queue = queue_of(lane);
     /* Left to itself, it allocates at every call, which makes the card wait. */
     size_t bytes = 0;
-    TRY(CHECK(((int (*)(CLBLAST_TEMP_SIZE))clblast.routines[TEMP_SIZE][call->type])(
-                  SHAPE, LAYOUT(OPERAND_A), LAYOUT(OPERAND_B), LAYOUT(OPERAND_C), &queue, &bytes),
-              TEMP_SIZE));
+    TRY(temporary_bytes(lane, call, with, &bytes));
     struct scratch *scratch = &lane.device->clblast_scratch[lane.number];
     TRY(scratch_grow(lane.device, scratch, bytes));
     ocl_memory temporary = bytes ? place_of(lane.device, scratch->memory).memory : NULL;

@@ -35,6 +35,9 @@ union clblast_complex_double {
 hoist_status clblast_load(void **library);
 
 hoist_status clblast_gemm(struct lane lane, const struct level3_call *call);
+
+/* Only its kernel for small sizes is fit for a batch. The other ignores offsets and strides. */
+hoist_status clblast_can_batch(struct lane lane, const struct level3_call *call, bool *can);
 hoist_status clblast_batched_gemm(struct lane lane, const struct level3_call *call,
                                   const struct batch *batch);
 

@@ -112,7 +112,7 @@ hoist_status combine(struct lane lane, struct shape shape, struct scalar alpha, 
     give_view(&launch, a);
     give_element(&launch, beta);
     give_view(&launch, c);
-    return launch_end(&launch, shape.rows * shape.columns);
+    return launch_end(&launch, smaller(shape.rows * shape.columns, MOST_WORK_ITEMS));
 }
 
 hoist_status multiply_vector(struct lane lane, struct shape shape, struct scalar alpha,

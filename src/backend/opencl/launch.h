@@ -43,6 +43,10 @@ void give_buffer(struct launch *launch, ocl_memory memory);
 void give_view(struct launch *launch, struct view view);
 hoist_status launch_end(struct launch *launch, int64_t work_items);
 
+/* AMD's driver takes fewer than 2^32. Kernels that walk over elements take what is left in turns.
+ */
+#define MOST_WORK_ITEMS ((int64_t)1 << 31)
+
 /* The kernels that several routines use. */
 
 struct shape {

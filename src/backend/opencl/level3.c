@@ -4,9 +4,6 @@
 #include "backend/opencl/launch.h"
 #include "base/blocks.h"
 
-static const struct scalar ZERO = {0, 0};
-static const struct scalar ONE = {1, 0};
-
 /* Bounds the scratch memory for copies of operands. */
 enum { MOST_SCRATCH_ELEMENTS = 64 << 20, PADDING = 128 };
 
@@ -65,15 +62,15 @@ static hoist_status own_scratch(const struct lane *lane, enum element_type type,
 static hoist_status small_rank_update(const struct lane *lane, const struct level3_call *call) {
     struct level3_call square = *call;
     struct matrix *sum = &square.matrices[OPERAND_C];
-    square.beta = ZERO;
+    square.beta = SCALAR_ZERO;
     sum->ld = call->n;
     TRY(own_scratch(lane, call->type, call->n * call->n, &sum->data));
     TRY(add_term(&square, (struct block){all_of(call->n), all_of(call->n), all_of(call->k), true},
                  true, runner_in(lane)));
     int flags =
         triangle_flags(call->uplo, 'N') | (is_hermitian(call->operation) ? VIEW_HERMITIAN : 0);
-    return combine(*lane, (struct shape){call->type, call->n, call->n}, ONE, matrix_view(*sum, 0),
-                   call->beta, matrix_view(call->matrices[OPERAND_C], flags));
+    return combine(*lane, (struct shape){call->type, call->n, call->n}, SCALAR_ONE,
+                   matrix_view(*sum, 0), call->beta, matrix_view(call->matrices[OPERAND_C], flags));
 }
 
 static hoist_status rank_update(const struct lane *lane, const struct level3_call *call) {
@@ -98,19 +95,19 @@ static hoist_status small_sided_product(const struct lane *lane, const struct le
     struct matrix square = {.ld = call->k};
     TRY(own_scratch(lane, call->type, call->k * call->k + (is_in_place ? call->m * call->n : 0),
                     &square.data));
-    TRY(combine(*lane, (struct shape){call->type, call->k, call->k}, ONE,
-                is_trmm ? operated(triangle, call->trans_a) : triangle, ZERO,
+    TRY(combine(*lane, (struct shape){call->type, call->k, call->k}, SCALAR_ONE,
+                is_trmm ? operated(triangle, call->trans_a) : triangle, SCALAR_ZERO,
                 matrix_view(square, 0)));
     if (is_in_place) {
         struct matrix copy = {square.data + call->k * call->k * element_size(call->type), call->m};
-        TRY(combine(*lane, (struct shape){call->type, call->m, call->n}, ONE, matrix_view(b, 0),
-                    ZERO, matrix_view(copy, 0)));
+        TRY(combine(*lane, (struct shape){call->type, call->m, call->n}, SCALAR_ONE,
+                    matrix_view(b, 0), SCALAR_ZERO, matrix_view(copy, 0)));
         b = copy;
     }
     struct level3_call product = *call;
     product.operation = OP_GEMM;
     product.trans_a = product.trans_b = 'N';
-    product.beta = is_trmm ? ZERO : call->beta;
+    product.beta = is_trmm ? SCALAR_ZERO : call->beta;
     product.matrices[OPERAND_A] = call->side == 'L' ? square : b;
     product.matrices[OPERAND_B] = call->side == 'L' ? b : square;
     return gemm(lane, &product);
@@ -166,12 +163,13 @@ hoist_status opencl_level3(struct device *device, int lane, const struct level3_
     return run(&(struct lane){opencl_of(device), lane}, &whole);
 }
 
-/* Large members fill the card one at a time, and CLBlast would copy all of them at once. */
 hoist_status opencl_batched_gemm(struct device *device, const struct level3_call *call,
                                  const struct batch *batch) {
-    enum { LARGEST_TOGETHER = 256, MOST_AT_ONCE = 32768 };
+    enum { MOST_AT_ONCE = 32768 };
     struct lane lane = main_lane(device);
-    bool together = call->m * call->n <= (int64_t)LARGEST_TOGETHER * LARGEST_TOGETHER;
+    bool together = false;
+    if (call->m * call->n + (call->m + call->n) * call->k <= MOST_SCRATCH_ELEMENTS)
+        TRY(clblast_can_batch(lane, call, &together));
     for (int64_t first = 0; first < batch->count; first += together ? MOST_AT_ONCE : 1) {
         struct level3_call member = batch_member(call, batch, first);
         struct batch part = *batch;

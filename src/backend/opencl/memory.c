@@ -62,11 +62,9 @@ void release_all_buffers(struct opencl_device *device) {
     free(device->buffers);
 }
 
-/* OpenCL does not say what is free. CLBlast can index no more than 2^31 floats in one buffer. */
+/* OpenCL does not say what is free. */
 hoist_status opencl_free_memory(struct device *device, size_t *bytes) {
-    *bytes = (size_t)smaller(
-        smaller((int64_t)opencl_of(device)->card->largest_buffer, (int64_t)device->info.memory / 2),
-        (int64_t)INT32_MAX * 4);
+    *bytes = device->info.memory;
     return HOIST_OK;
 }
 

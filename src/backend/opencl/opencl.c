@@ -25,6 +25,8 @@ static hoist_status count_devices(int *count) {
 
 static void close_device(struct device *device) {
     struct opencl_device *opencl = opencl_of(device);
+    if (cards_check_process() != HOIST_OK)
+        return;
     for (int lane = 0; lane < LANE_COUNT && opencl->queues[lane]; lane++) {
         ocl.clFinish(opencl->queues[lane]);
         forget_event(&opencl->latest_copies[lane]);
@@ -65,7 +67,7 @@ static hoist_status open_device(int index, struct device **device) {
 
 static hoist_status enter(struct device *device) {
     (void)device;
-    return HOIST_OK;
+    return cards_check_process();
 }
 
 /* A driver may hold work back until it is flushed. */

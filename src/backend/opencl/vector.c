@@ -3,15 +3,12 @@
 
 #include "backend/opencl/launch.h"
 
-static const struct scalar ZERO = {0, 0};
-static const struct scalar ONE = {1, 0};
-
 hoist_status opencl_copy(struct device *device, char trans, double factor,
                          const struct device_matrix *from, const struct device_matrix *to) {
     return combine(main_lane(device), (struct shape){to->type, to->rows, to->columns},
                    (struct scalar){factor, 0},
-                   operated(matrix_view((struct matrix){from->data, from->ld}, 0), trans), ZERO,
-                   matrix_view((struct matrix){to->data, to->ld}, 0));
+                   operated(matrix_view((struct matrix){from->data, from->ld}, 0), trans),
+                   SCALAR_ZERO, matrix_view((struct matrix){to->data, to->ld}, 0));
 }
 
 static hoist_status rotate(struct lane lane, const struct vector_call *call) {
@@ -22,7 +19,7 @@ static hoist_status rotate(struct lane lane, const struct vector_call *call) {
     give_real(&launch, call->beta.real);
     give_view(&launch, vector_view(call->x, 0));
     give_view(&launch, vector_view(call->y, 0));
-    return launch_end(&launch, call->n);
+    return launch_end(&launch, smaller(call->n, MOST_WORK_ITEMS));
 }
 
 enum { MOST_GROUPS = 512 };
@@ -99,7 +96,7 @@ static hoist_status update(struct lane lane, const struct vector_call *call) {
     give_view(
         &launch,
         matrix_view(call->a, is_hermitian ? triangle_flags(call->uplo, 'N') | VIEW_HERMITIAN : 0));
-    return launch_end(&launch, call->m * call->n);
+    return launch_end(&launch, smaller(call->m * call->n, MOST_WORK_ITEMS));
 }
 
 /* trmv must not overwrite what it reads, and trsv's column must be dense. */
@@ -109,27 +106,25 @@ static hoist_status apply_triangle(struct lane lane, const struct vector_call *c
     struct shape column = {call->type, call->n, 1};
     struct matrix dense = {scratch->memory, call->n};
     struct view x = vector_view(call->x, 0);
-    TRY(combine(lane, column, ONE, x, ZERO, matrix_view(dense, 0)));
+    TRY(combine(lane, column, SCALAR_ONE, x, SCALAR_ZERO, matrix_view(dense, 0)));
     if (call->operation == VECTOR_TRMV)
         return multiply_vector(
-            lane, (struct shape){call->type, call->n, call->n}, ONE,
+            lane, (struct shape){call->type, call->n, call->n}, SCALAR_ONE,
             operated(matrix_view(call->a, triangle_flags(call->uplo, call->diag)), call->trans),
-            matrix_view(dense, 0), ZERO, x);
+            matrix_view(dense, 0), SCALAR_ZERO, x);
     struct level3_call solve = {OP_TRSM,
                                 call->type,
                                 call->trans,
-                                'N',
-                                'L',
-                                call->uplo,
-                                call->diag,
-                                call->n,
-                                1,
-                                call->n,
-                                ONE,
-                                ZERO,
-                                {call->a, dense, dense}};
+                                .side = 'L',
+                                .uplo = call->uplo,
+                                .diag = call->diag,
+                                .m = call->n,
+                                .n = 1,
+                                .k = call->n,
+                                .alpha = SCALAR_ONE,
+                                .matrices = {call->a, dense, dense}};
     TRY(opencl_level3(&lane.device->device, lane.number, &solve));
-    return combine(lane, column, ONE, matrix_view(dense, 0), ZERO, x);
+    return combine(lane, column, SCALAR_ONE, matrix_view(dense, 0), SCALAR_ZERO, x);
 }
 
 hoist_status opencl_vector(struct device *device, const struct vector_call *call,
@@ -140,11 +135,11 @@ hoist_status opencl_vector(struct device *device, const struct vector_call *call
     struct view y = vector_view(call->y, 0);
     switch (call->operation) {
     case VECTOR_COPY:
-        return combine(lane, column, ONE, x, ZERO, y);
+        return combine(lane, column, SCALAR_ONE, x, SCALAR_ZERO, y);
     case VECTOR_SCAL:
-        return combine(lane, column, call->alpha, x, ZERO, x);
+        return combine(lane, column, call->alpha, x, SCALAR_ZERO, x);
     case VECTOR_AXPY:
-        return combine(lane, column, call->alpha, x, ONE, y);
+        return combine(lane, column, call->alpha, x, SCALAR_ONE, y);
     case VECTOR_SWAP:
     case VECTOR_ROT:
         return rotate(lane, call);

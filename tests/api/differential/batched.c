@@ -64,4 +64,31 @@ static void gemm_batched(void) {
     expect_spare_columns_kept(c, result, count);
 }
 
-const struct check batch_checks[] = {CHECK(gemm_batched, 10), {0}};
+static struct operand *place_without_gaps(struct dense value, hoist_matrix *view) {
+    struct dense column = {value.rows * value.columns, 1, value.elements};
+    struct operand *all = place_strided(column, trial.type, 1);
+    assert_ok(hoist_as_matrix(all->vector, view));
+    view->rows = view->ld = value.rows;
+    view->columns = value.columns;
+    return all;
+}
+
+/* CLBlast drops the offsets and strides of large members that fill whole tiles. */
+static void gemm_batched_of_whole_tiles(void) {
+    enum { SIDE = 256 };
+    struct dense a = draw_dense(SIDE, trial.type == HOIST_FLOAT ? 16384 : 256);
+    hoist_matrix factor;
+    hoist_matrix both;
+    hoist_matrix first;
+    place_without_gaps(a, &factor);
+    struct operand *c = place_without_gaps(nans(SIDE, 2L * SIDE), &both);
+    assert_ok(hoist_block(both, 0, 0, SIDE, SIDE, &first));
+    assert_ok(hoist_gemm_batched(context, HOIST_NO_TRANS, HOIST_TRANS, scalar(1), factor, factor,
+                                 scalar(0), first, (hoist_batch){2, 0, 0, (int64_t)SIDE * SIDE}));
+    struct dense result = {SIDE, 2L * SIDE, fetch(c).elements};
+    for (int64_t i = 0; i < 2; i++)
+        expect_sum(block(result, 0, i * SIDE, SIDE, SIDE), {1, a, op(HOIST_TRANS, a)});
+}
+
+const struct check batch_checks[] = {
+    CHECK(gemm_batched, 10), CHECK(gemm_batched_of_whole_tiles, 1), {0}};

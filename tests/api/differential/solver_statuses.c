@@ -65,6 +65,29 @@ static void least_squares_needs_full_rank(void) {
     assert_int_equal(hoist_least_squares(context, a->matrix, b->matrix, x->matrix), HOIST_SINGULAR);
 }
 
+/* Starts, ends and durations: the rounding comes from columns far longer than the dependent one. */
+static void least_squares_sees_long_columns_cancel(void) {
+    struct dense table = zeros(100, 3);
+    for (int64_t i = 0; i < table.rows; i++) {
+        AT(table, i, 0) = (double)draw_between(1000, 1999);
+        AT(table, i, 2) = (double)draw_between(0, 2);
+        AT(table, i, 1) = AT(table, i, 0) + AT(table, i, 2);
+    }
+    hoist_matrix b = place(draw_dense(table.rows, 1))->matrix;
+    hoist_matrix x = place(draw_dense(3, 1))->matrix;
+    assert_int_equal(hoist_least_squares(context, place(table)->matrix, b, x), HOIST_SINGULAR);
+}
+
+static void least_squares_takes_the_largest_numbers(void) {
+    struct dense a = scaled(is_single() ? 0x1p127 : 0x1p1023, identity(2));
+    AT(a, 1, 0) = AT(a, 0, 0);
+    struct operand *x = place(nans(2, 1));
+    assert_ok(hoist_least_squares(context, place(a)->matrix, place(block(a, 0, 0, 2, 1))->matrix,
+                                  x->matrix));
+    struct dense found = fetch(x);
+    assert_true(cabs(AT(found, 0, 0) - 1) + cabs(AT(found, 1, 0)) < 1e-5);
+}
+
 /* cuSOLVER makes finite factors of this one. */
 static void lu_finds_one_nan_in_a_large_matrix(void) {
     struct dense value = draw_dense(600, 600);
@@ -100,6 +123,8 @@ const struct check solver_status_checks[] = {
     CHECK(cholesky_counts_to_the_first_bad_minor, 3),
     CHECK(cholesky_does_not_hide_nan, 2),
     CHECK(least_squares_needs_full_rank, 2),
+    CHECK(least_squares_sees_long_columns_cancel, 5),
+    CHECK(least_squares_takes_the_largest_numbers, 1),
     CHECK(lu_finds_one_nan_in_a_large_matrix, 1),
     CHECK(solvers_refuse_nan_and_infinity, 3),
     {0},

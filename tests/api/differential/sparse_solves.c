@@ -117,6 +117,20 @@ static void sparse_solve_finds_a_neumann_laplacian_singular(void) {
     expect_singular(laplacian(2 + trial.round % 2, NEUMANN));
 }
 
+/* A birth-death chain: its columns add up to zero, yet no diagonal of R is small. */
+static void sparse_qr_finds_a_chain_singular(void) {
+    int64_t n = 20 << trial.round;
+    struct dense value = zeros(n, n);
+    for (int64_t i = 0; i + 1 < n; i++) {
+        AT(value, i + 1, i) = -1;
+        AT(value, i, i + 1) = -3;
+        AT(value, i, i) += 1;
+        AT(value, i + 1, i + 1) += 3;
+    }
+    assert_int_equal(status_of(HOIST_SPARSE_QR, value), HOIST_SINGULAR);
+    assert_int_equal(status_of(HOIST_SPARSE_QR, adjoint(value)), HOIST_SINGULAR);
+}
+
 static void sparse_solve_finds_an_empty_row_singular(void) {
     struct dense value = poisson();
     int64_t empty = draw_between(0, value.rows - 1);
@@ -158,6 +172,7 @@ const struct check sparse_solve_checks[] = {
     CHECK(sparse_solve_of_order_zero_and_one, 1),
     CHECK(sparse_solve_of_a_badly_scaled_matrix, 2),
     CHECK(sparse_solve_finds_a_neumann_laplacian_singular, 2),
+    CHECK(sparse_qr_finds_a_chain_singular, 3),
     CHECK(sparse_solve_finds_an_empty_row_singular, 1),
     CHECK(only_sparse_qr_takes_an_indefinite_matrix, 1),
     CHECK(sparse_cholesky_refuses_an_unsymmetric_matrix, 1),

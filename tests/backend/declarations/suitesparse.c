@@ -12,6 +12,7 @@ SUITESPARSE_CONSTANTS(SAME_VALUE)
                    #member);
 SAME_PLACE(common, supernodal)
 SAME_PLACE(common, print)
+SAME_PLACE(common, nmethods)
 SAME_PLACE(sparse, nzmax)
 SAME_PLACE(sparse, p)
 SAME_PLACE(sparse, i)

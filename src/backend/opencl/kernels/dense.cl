@@ -1,21 +1,24 @@
 /* What CLBlast's gemm leaves of BLAS. */
 
+#define EACH_ELEMENT(i, count) for (long i = get_global_id(0); i < (count); i += get_global_size(0))
+
 /* c = alpha a + beta c, within c's triangle. */
 KERNEL combine(long rows, long columns, element alpha, VIEW(a), element beta, VIEW(c)) {
-    long row = get_global_id(0) % rows;
-    long column = get_global_id(0) / rows;
-    if (column < columns && IS_STORED(c, row, column))
-        accumulate(scaled(alpha, load(PASS(a), row, column)), beta, PASS(c), row, column);
+    EACH_ELEMENT (at, rows * columns) {
+        long row = at % rows;
+        long column = at / rows;
+        if (IS_STORED(c, row, column))
+            accumulate(scaled(alpha, load(PASS(a), row, column)), beta, PASS(c), row, column);
+    }
 }
 
 KERNEL rotate_pairs(long length, long only_swaps, real cosine, real sine, VIEW(x), VIEW(y)) {
-    long i = get_global_id(0);
-    if (i >= length)
-        return;
-    element old_x = AT(x, i, 0);
-    element old_y = AT(y, i, 0);
-    AT(x, i, 0) = only_swaps ? old_y : cosine * old_x + sine * old_y;
-    AT(y, i, 0) = only_swaps ? old_x : cosine * old_y - sine * old_x;
+    EACH_ELEMENT (i, length) {
+        element old_x = AT(x, i, 0);
+        element old_y = AT(y, i, 0);
+        AT(x, i, 0) = only_swaps ? old_y : cosine * old_x + sine * old_y;
+        AT(y, i, 0) = only_swaps ? old_x : cosine * old_y - sine * old_x;
+    }
 }
 
 /* Each group leaves a sum, or its largest magnitude and the first position that has it. */
@@ -27,7 +30,7 @@ KERNEL reduce(long length, long kind, real scale, VIEW(x), VIEW(y), global eleme
     element sum = ZERO;
     real largest = -1;
     long position = 0;
-    for (long i = get_global_id(0); i < length; i += get_global_size(0)) {
+    EACH_ELEMENT (i, length) {
         element value = HAS(x, VIEW_CONJUGATED) ? conjugate(AT(x, i, 0)) : AT(x, i, 0);
         if (kind == REDUCE_PRODUCTS) {
             sum += times(value, AT(y, i, 0));
@@ -87,14 +90,17 @@ KERNEL multiply_vector(long rows, long columns, long height, element alpha, VIEW
 /* a += alpha x transpose(y), and its adjoint too if asked, within a's triangle. */
 KERNEL update(long rows, long columns, long adds_adjoint, element alpha, VIEW(x), VIEW(y),
               VIEW(a)) {
-    long row = get_global_id(0) % rows;
-    long column = get_global_id(0) / rows;
-    if (column >= columns || !IS_STORED(a, row, column))
-        return;
-    element term = times(load(PASS(x), row, 0), scaled(alpha, load(PASS(y), column, 0)));
-    if (adds_adjoint)
-        term += conjugate(times(load(PASS(x), column, 0), scaled(alpha, load(PASS(y), row, 0))));
-    accumulate(term, ONE, PASS(a), row, column);
+    EACH_ELEMENT (at, rows * columns) {
+        long row = at % rows;
+        long column = at / rows;
+        if (!IS_STORED(a, row, column))
+            continue;
+        element term = times(load(PASS(x), row, 0), scaled(alpha, load(PASS(y), column, 0)));
+        if (adds_adjoint)
+            term +=
+                conjugate(times(load(PASS(x), column, 0), scaled(alpha, load(PASS(y), row, 0))));
+        accumulate(term, ONE, PASS(a), row, column);
+    }
 }
 
 /* b = alpha a^-1 b for a small lower triangle, with a work-item for each element of b. */
