@@ -1,5 +1,6 @@
 #include "backend/opencl/clblast.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 #include "backend/opencl/memory.h"
@@ -32,9 +33,17 @@ hoist_status clblast_load(void **library) {
     return HOIST_OK;
 }
 
-#define CHECK(code, routine)                                                                \
-    opencl_check(HOIST_CLBLAST_ERROR, code, clblast.symbols[routine][call->type], __func__, \
-                 __FILE__, __LINE__)
+/* CLBlast fills its table of tunings on first use, with no lock of its own. */
+static pthread_mutex_t calling = PTHREAD_MUTEX_INITIALIZER;
+
+static int unlocked(int code) {
+    pthread_mutex_unlock(&calling);
+    return code;
+}
+
+#define CHECK(called, routine)                                                          \
+    opencl_check(HOIST_CLBLAST_ERROR, (pthread_mutex_lock(&calling), unlocked(called)), \
+                 clblast.symbols[routine][call->type], __func__, __FILE__, __LINE__)
 
 struct operands {
     ocl_memory memory[OPERAND_COUNT];
