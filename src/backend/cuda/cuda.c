@@ -91,6 +91,8 @@ static hoist_status create_lanes(struct cuda_device *cuda) {
 static void destroy_lanes(struct cuda_device *cuda) {
     cusparse_close(&cuda->sparse);
     cusolver_close(&cuda->solver);
+    if (cuda->pinned_info)
+        cuda_backend.release_pinned(&cuda->device, cuda->pinned_info, sizeof(int));
     for (int marker = 0; marker < MARKER_COUNT; marker++)
         if (cuda->events[marker])
             driver.cuEventDestroy_v2(cuda->events[marker]);

@@ -24,6 +24,7 @@ struct cuda_device {
     /* cuBLAS repeats its bits from run to run only if concurrent streams have a handle each. */
     cublas_handle handles[COMPUTE_LANES];
     struct cusolver_handles solver;
+    char *pinned_info;
     struct known_sizes solver_sizes[FAMILY_COUNT];
     struct cusparse_handles sparse;
     any_function vector_routines[VECTOR_OPERATION_COUNT][TYPE_COUNT];

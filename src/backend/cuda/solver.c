@@ -11,6 +11,8 @@ static hoist_status start(struct device *device) {
     struct cuda_device *cuda = cuda_of(device);
     void *library = NULL;
     TRY(cusolver_load(&library));
+    if (!cuda->pinned_info)
+        TRY(cuda_backend.allocate_pinned(device, sizeof(int), &cuda->pinned_info));
     return cusolver_open(cuda->streams[MAIN_LANE], &cuda->solver);
 }
 
@@ -99,16 +101,16 @@ static hoist_status run(struct device *device, const struct lapack_call *call, c
     if (!buffers.host)
         return FAIL(HOIST_NO_MEMORY, "out of host memory");
     hoist_status status = launch(device, call, memory, &buffers);
-    int outcome = 0;
     if (status == HOIST_OK && can_fail(call->family))
-        status = DRIVER(cuMemcpyDtoHAsync_v2, &outcome, (cuda_address)buffers.info, sizeof outcome,
-                        cuda->streams[MAIN_LANE]);
+        status = DRIVER(cuMemcpyDtoHAsync_v2, cuda->pinned_info, (cuda_address)buffers.info,
+                        sizeof(int), cuda->streams[MAIN_LANE]);
     /* Even after a failure, since work in flight may still use the host's buffer. */
     bool must_wait = buffers.host_bytes > 0 || can_fail(call->family);
     hoist_status waited = must_wait ? cuda_backend.finish(device, MAIN_LANE) : HOIST_OK;
     free(buffers.host);
     TRY(status);
     TRY(waited);
+    int outcome = can_fail(call->family) ? *(int *)cuda->pinned_info : 0;
     if (outcome < 0)
         return FAIL(HOIST_CUSOLVER_ERROR, "cuSOLVER refused argument %d of %s", -outcome,
                     routine_name(lapack_routine(call)));

@@ -28,7 +28,8 @@ struct scratch {
 
 struct buffer {
     ocl_memory memory; /* null in a vacant slot */
-    char *mapped;      /* if it is pinned host memory */
+    size_t bytes;
+    char *mapped; /* if it is pinned host memory */
 };
 
 struct opencl_device {

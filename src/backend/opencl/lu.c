@@ -45,7 +45,7 @@ hoist_status opencl_factor_panel(struct device *device, const struct device_matr
         give_view(&launch, copies[turn % 2]);
         give_view(&launch, copies[1 - turn % 2]);
         int64_t later = larger(panel->columns - first - STEPS_AT_ONCE, 1);
-        TRY(launch_end(&launch, row_groups * divide_up(later, COLUMNS_AT_ONCE) * GROUP));
+        TRY(launch_end(&launch, (row_groups * divide_up(later, COLUMNS_AT_ONCE) + 1) * GROUP));
     }
     return HOIST_OK;
 }

@@ -15,7 +15,8 @@ struct place place_of(const struct opencl_device *device, const char *address) {
 }
 
 /* Takes over the reference, and drops it on failure. */
-static hoist_status give_address(struct opencl_device *device, ocl_memory memory, char **address) {
+static hoist_status give_address(struct opencl_device *device, ocl_memory memory, size_t bytes,
+                                 char **address) {
     size_t slot = device->first_vacant;
     while (slot < device->slot_count && device->buffers[slot].memory)
         slot++;
@@ -31,7 +32,7 @@ static hoist_status give_address(struct opencl_device *device, ocl_memory memory
         device->buffers = more;
         device->slot_count = count;
     }
-    device->buffers[slot].memory = memory;
+    device->buffers[slot] = (struct buffer){memory, bytes, NULL};
     device->first_vacant = slot + 1;
     *address = (char *)((slot + 1) << OFFSET_BITS);
     return HOIST_OK;
@@ -42,7 +43,7 @@ static hoist_status create(struct opencl_device *device, uint64_t flags, size_t 
     ocl_memory memory = NULL;
     TRY_MAKE(memory, clCreateBuffer, device->card->context, OCL_MEM_READ_WRITE | flags, bytes,
              NULL);
-    return give_address(device, memory, address);
+    return give_address(device, memory, bytes, address);
 }
 
 static void vacate(struct opencl_device *device, struct buffer *buffer) {
@@ -154,7 +155,7 @@ hoist_status opencl_adopt(struct device *device, void *native, size_t bytes, cha
     if (size < bytes)
         return FAIL(HOIST_BAD_ARGUMENT, "'native' has %zu bytes, but needs %zu", size, bytes);
     TRY(OPENCL(clRetainMemObject, native));
-    return give_address(opencl_of(device), native, memory);
+    return give_address(opencl_of(device), native, size, memory);
 }
 
 void opencl_locate(struct device *device, const char *memory, void **native, size_t *offset) {
@@ -167,31 +168,44 @@ static bool is_one_run(struct strided_copy copy) {
     return copy.count == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes);
 }
 
-/* The origins, the size and the pitches of a copy that is not one run. */
-#define RECTANGLE(place, device_pitch, host_pitch)                                              \
-    (size_t[]){place.offset, 0, 0}, (size_t[]){0, 0, 0}, (size_t[]){copy.bytes, copy.count, 1}, \
-        device_pitch, 0, host_pitch, 0
+static hoist_status enqueue_copy(struct opencl_device *device, int lane, struct strided_copy copy) {
+    ocl_queue queue = device->queues[lane];
+    ocl_event *event = &device->latest_copies[lane];
+    forget_event(event);
+    bool up = lane == LANE_UPLOAD;
+    struct place place = place_of(device, up ? copy.to : copy.from);
+#define RUN queue, place.memory, false, place.offset, copy.bytes *copy.count
+    if (is_one_run(copy))
+        return up ? OPENCL(clEnqueueWriteBuffer, RUN, copy.from, 0, NULL, event)
+                  : OPENCL(clEnqueueReadBuffer, RUN, copy.to, 0, NULL, event);
+    const size_t device_origin[] = {place.offset, 0, 0};
+    const size_t host_origin[] = {0, 0, 0};
+    const size_t size[] = {copy.bytes, copy.count, 1};
+#define RECTANGLE queue, place.memory, false, device_origin, host_origin, size
+    return up ? OPENCL(clEnqueueWriteBufferRect, RECTANGLE, copy.to_pitch, 0, copy.from_pitch, 0,
+                       copy.from, 0, NULL, event)
+              : OPENCL(clEnqueueReadBufferRect, RECTANGLE, copy.from_pitch, 0, copy.to_pitch, 0,
+                       copy.to, 0, NULL, event);
+}
+
+/* NVIDIA's driver wants room in the buffer for a whole pitch after the last run's start. */
+static hoist_status move(struct opencl_device *device, int lane, struct strided_copy copy) {
+    const char *address = lane == LANE_UPLOAD ? copy.to : copy.from;
+    size_t pitch = lane == LANE_UPLOAD ? copy.to_pitch : copy.from_pitch;
+    size_t end = place_of(device, address).offset + copy.count * pitch;
+    if (is_one_run(copy) || end <= buffer_at(device, address)->bytes)
+        return enqueue_copy(device, lane, copy);
+    copy.count--;
+    TRY(enqueue_copy(device, lane, copy));
+    return enqueue_copy(device, lane,
+                        plain_copy(copy.to + copy.count * copy.to_pitch,
+                                   copy.from + copy.count * copy.from_pitch, copy.bytes));
+}
 
 hoist_status opencl_upload(struct device *device, struct strided_copy copy) {
-    ocl_event *event = &opencl_of(device)->latest_copies[LANE_UPLOAD];
-    forget_event(event);
-    ocl_queue queue = opencl_of(device)->queues[LANE_UPLOAD];
-    struct place to = place_of(opencl_of(device), copy.to);
-    if (is_one_run(copy))
-        return OPENCL(clEnqueueWriteBuffer, queue, to.memory, false, to.offset,
-                      copy.bytes * copy.count, copy.from, 0, NULL, event);
-    return OPENCL(clEnqueueWriteBufferRect, queue, to.memory, false,
-                  RECTANGLE(to, copy.to_pitch, copy.from_pitch), copy.from, 0, NULL, event);
+    return move(opencl_of(device), LANE_UPLOAD, copy);
 }
 
 hoist_status opencl_download(struct device *device, struct strided_copy copy) {
-    ocl_event *event = &opencl_of(device)->latest_copies[LANE_DOWNLOAD];
-    forget_event(event);
-    ocl_queue queue = opencl_of(device)->queues[LANE_DOWNLOAD];
-    struct place from = place_of(opencl_of(device), copy.from);
-    if (is_one_run(copy))
-        return OPENCL(clEnqueueReadBuffer, queue, from.memory, false, from.offset,
-                      copy.bytes * copy.count, copy.to, 0, NULL, event);
-    return OPENCL(clEnqueueReadBufferRect, queue, from.memory, false,
-                  RECTANGLE(from, copy.from_pitch, copy.to_pitch), copy.to, 0, NULL, event);
+    return move(opencl_of(device), LANE_DOWNLOAD, copy);
 }

@@ -137,6 +137,26 @@ static void wrapped_vector_starts_at_the_native_offset(void) {
     assert_ok(hoist_vector_free(context, wrapped));
 }
 
+/* Here no guard follows the view, so a driver that looks a whole column ahead refuses it. */
+static void the_last_corner_of_an_array_moves(void) {
+    int64_t n = trial.round ? 300 : 5;
+    size_t bytes = (size_t)(n * n) * size_of(trial.type);
+    char *given = test_malloc(bytes);
+    char *returned = test_calloc(bytes, 1);
+    for (int64_t i = 0; i < n * n; i++)
+        store(given, trial.type, i, (double)i);
+    hoist_matrix whole;
+    hoist_matrix corner;
+    assert_ok(hoist_matrix_create(context, trial.type, n + 2, n + 1, &whole));
+    assert_ok(hoist_block(whole, 2, 1, n, n, &corner));
+    assert_ok(hoist_matrix_upload(context, corner, given, n));
+    assert_ok(hoist_matrix_download(context, corner, returned, n));
+    assert_memory_equal(given, returned, bytes);
+    assert_ok(hoist_matrix_free(context, whole));
+    test_free(given);
+    test_free(returned);
+}
+
 const struct check array_checks[] = {
     CHECK(new_arrays_are_zero, TWIST_COUNT),
     CHECK(matrix_transfers, TWIST_COUNT),
@@ -146,5 +166,6 @@ const struct check array_checks[] = {
     CHECK(views_of_views, 1),
     CHECK(wrapped_matrix_shares_its_elements, 1),
     CHECK(wrapped_vector_starts_at_the_native_offset, 2),
+    CHECK(the_last_corner_of_an_array_moves, 2),
     {0},
 };

@@ -105,7 +105,7 @@ KERNEL update(long rows, long columns, long adds_adjoint, element alpha, VIEW(x)
 
 /* b = alpha a^-1 b for a small lower triangle, with a work-item for each element of b. */
 KERNEL substitute(long order, long columns, element alpha, VIEW(a), VIEW(b)) {
-    enum { WIDTH = GROUP / SUBSTITUTED_ORDER };
+    enum { WIDTH = GROUP / SUBSTITUTED_ORDER, AHEAD = 8 };
     local element solved[GROUP];
     int row = get_local_id(0) % SUBSTITUTED_ORDER;
     int top = get_local_id(0) - row;
@@ -113,15 +113,24 @@ KERNEL substitute(long order, long columns, element alpha, VIEW(a), VIEW(b)) {
     bool is_inside = row < order && column < columns;
     element value = is_inside ? scaled(alpha, AT(b, row, column)) : ZERO;
     element diagonal = is_inside ? load(PASS(a), row, row) : ONE;
-    for (int step = 0; step < order; step++) {
-        element factor = is_inside && row > step ? load(PASS(a), row, step) : ZERO;
-        if (row == step) {
-            value = HAS(a, VIEW_UNIT) ? value : divided(value, diagonal);
-            solved[top + step] = value;
+    for (int first = 0; first < order; first += AHEAD) {
+        /* Fetched together, so that each step need not wait for memory. */
+        element factors[AHEAD];
+#pragma unroll
+        for (int i = 0; i < AHEAD; i++)
+            factors[i] = is_inside && row > first + i ? AT(a, row, first + i) : ZERO;
+#pragma unroll
+        for (int i = 0; i < AHEAD; i++) {
+            int step = first + i;
+            if (row == step) {
+                value = HAS(a, VIEW_UNIT) ? value : divided(value, diagonal);
+                solved[top + step] = value;
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+            element factor = HAS(a, VIEW_CONJUGATED) ? conjugate(factors[i]) : factors[i];
+            if (row > step)
+                value -= times(factor, solved[top + step]);
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (row > step)
-            value -= times(factor, solved[top + step]);
     }
     if (is_inside)
         AT(b, row, column) = value;

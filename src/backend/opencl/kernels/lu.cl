@@ -44,27 +44,29 @@ typedef struct {
     int row;
 } candidate;
 
-enum { SIDE = 16, SCANNED = 8 };
+enum { SCANNED = 8 };
 
 candidate better(candidate a, candidate b) {
     return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
 }
 
-/* Each work-item gives one, and all get the best. */
-candidate best_in_group(local candidate all[GROUP + SIDE], candidate own) {
+candidate best_of_four(local const candidate *first, int gap) {
+    return better(better(first[0], first[gap]), better(first[2 * gap], first[3 * gap]));
+}
+
+/* Each work-item gives one, and all get the best. The rounds have places of their own. */
+candidate best_in_group(local candidate *all, candidate own) {
     int item = get_local_id(0);
     all[item] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < SIDE) {
-        for (int other = item + SIDE; other < GROUP; other += SIDE)
-            own = better(own, all[other]);
-        all[GROUP + item] = own;
+#pragma unroll
+    for (int count = GROUP / 4; count >= 4; count /= 4) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (item < count)
+            all[4 * count + item] = best_of_four(all + item, count);
+        all += 4 * count;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    own = all[GROUP];
-    for (int other = 1; other < SIDE; other++)
-        own = better(own, all[GROUP + other]);
-    return own;
+    return best_of_four(all, 1);
 }
 
 /* The steps of one launch, so far: their pivots' rows, and the square that they have factored. */
@@ -142,7 +144,7 @@ INLINE void finish_column(const steps *done, VIEW(from), long column, VIEW(a)) {
  * from one copy to another, so that no group reads what another writes. The rest goes to `a`. */
 KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
                  global long *pivots, long pivots_at, VIEW(a), VIEW(from), VIEW(to)) {
-    local candidate all[GROUP + SIDE];
+    local candidate all[2 * GROUP];
     local element of_u[COLUMNS_AT_ONCE][STEPS_AT_ONCE];
     int item = get_local_id(0);
     steps done = {first, min(columns - first, (long)STEPS_AT_ONCE)};
@@ -172,6 +174,14 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
         done.reciprocals[step] = is_zero(pivot) ? ONE : divided(ONE, done.boosts[step] * pivot);
     }
 
+    /* The last group has no share, and finishes the pivots' rows meanwhile. */
+    bool finishes = get_group_id(0) + 1 == get_num_groups(0);
+    for (long column = item; finishes && column < columns; column += GROUP)
+        finish_column(&done, PASS(from), column, PASS(a));
+    EACH_STEP (step)
+        if (finishes && item == 0 && step < done.count)
+            pivots[pivots_at + top + first + step] = top + done.chosen[step] + 1;
+
     int row_group = (int)get_group_id(0) % (int)row_groups;
     int column_group = (int)get_group_id(0) / (int)row_groups;
     long left = first + done.count + column_group * COLUMNS_AT_ONCE;
@@ -182,7 +192,7 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
             of_u[item][step] = solved[step];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int row = first + done.count + row_group * GROUP + item; row < rows;
+    for (int row = first + done.count + row_group * GROUP + item; !finishes && row < rows;
          row += row_groups * GROUP) {
         int source = source_of(&done, done.count, row);
         element of_l[STEPS_AT_ONCE];
@@ -203,12 +213,4 @@ KERNEL eliminate(long first, long rows, long columns, long row_groups, long top,
             if (column_group == 0 && step < done.count)
                 AT(a, row, first + step) = of_l[step];
     }
-
-    if (get_group_id(0) + 1 < get_num_groups(0))
-        return;
-    for (long column = item; column < columns; column += GROUP)
-        finish_column(&done, PASS(from), column, PASS(a));
-    EACH_STEP (step)
-        if (item == 0 && step < done.count)
-            pivots[pivots_at + top + first + step] = top + done.chosen[step] + 1;
 }
