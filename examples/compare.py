@@ -21,7 +21,7 @@ def run(launcher: list[str], size: int) -> tuple[float, NDArray[np.float64]]:
 
 def main(hoist: str) -> None:
     launcher, size = [hoist, "run", "--summary"], 8000
-    if "will use cuda" not in subprocess.check_output([hoist, "info"], text=True):
+    if "will use" not in subprocess.check_output([hoist, "info"], text=True):
         print("There is no usable GPU here (`hoist info` says why), so this shows the offload on")
         print("the host back end, which computes on the CPU. Expect no speed-up.\n")
         launcher, size = [*launcher, "--backend", "host", "--offload", "always"], 1500

@@ -41,6 +41,11 @@ def test_threads_that_end_in_mid_call(offloading, scenario, name):
     assert scenario(name).routine("dgemm")["offloaded"] >= 3
 
 
+@pytest.mark.parametrize("name", ["exit_during", "cancel_during", "from_atexit", "callers_state"])
+def test_a_programs_life_on_opencl(on_opencl, scenario, name):
+    assert scenario(name).routine("dgemm")["offloaded"] >= 1
+
+
 @pytest.mark.parametrize(
     ("name", "offloaded", "stayed"),
     [

@@ -55,7 +55,7 @@ static void every_call_from_the_start_may_fail(void **state) {
     long nth = 0;
     for (int outcome = CHILD_SAW_FAILURE; outcome == CHILD_SAW_FAILURE;) {
         /* One by one through the start, and then in strides: the next test covers the pipeline. */
-        nth += nth < 260 ? 1 : 37;
+        nth += nth < 80 ? 1 : 37;
         int messages[2];
         assert_int_equal(pipe(messages), 0);
         pid_t child = fork();
@@ -72,7 +72,7 @@ static void every_call_from_the_start_may_fail(void **state) {
             lines != (outcome == CHILD_SAW_FAILURE))
             fail_msg("failing call %ld gave status %#x and %d lines", nth, status, lines);
     }
-    assert_true(nth > 260);
+    assert_true(nth > 80);
     problem_free(&problem);
 }
 

@@ -35,6 +35,14 @@ static inline struct cuda_device *cuda_of(struct device *device) {
     return (struct cuda_device *)device;
 }
 
+/* As in struct backend. */
+hoist_status cuda_copy(struct device *device, char trans, double factor,
+                       const struct device_matrix *from, const struct device_matrix *to);
+hoist_status cuda_vector(struct device *device, const struct vector_call *call,
+                         struct vector_result *result);
+hoist_status cuda_level3(struct device *device, int lane, const struct level3_call *call);
+hoist_status cuda_batched_gemm(struct device *device, const struct level3_call *call,
+                               const struct batch *batch);
 extern const struct solver cuda_solver;
 extern const struct sparse_routines cuda_sparse;
 
