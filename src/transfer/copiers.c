@@ -161,10 +161,13 @@ void copiers_add(struct copiers *copiers, struct slice *slices, int count) {
         atomic_store_explicit(&copiers->queue[added++ % MAX_QUEUED_SLICES], &slices[i],
                               memory_order_release);
     copiers->added = added;
+    if (!copiers->in_call)
+        return;
     rouse(&copiers->borrowed);
     rouse(&copiers->own);
 }
 
 bool copiers_help(struct copiers *copiers) {
-    return copiers->own.awake + copiers->borrowed.awake < ENOUGH_AWAKE && run_one(copiers);
+    int awake = copiers->in_call ? copiers->own.awake + copiers->borrowed.awake : 0;
+    return awake < ENOUGH_AWAKE && run_one(copiers);
 }

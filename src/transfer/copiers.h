@@ -37,7 +37,8 @@ void copiers_work(struct copiers *copiers, struct thread_pool pool, void (*direc
 /* Names memory that the next copiers_work will fill. */
 void copiers_prefault(struct copiers *copiers, const struct region *region);
 
-/* The slices must stay in place until they are done. */
+/* The slices must stay in place until they are done. Outside copiers_work, only copiers_help does
+ * them. */
 void copiers_add(struct copiers *copiers, struct slice *slices, int count);
 
 /* Does one queued slice on the calling thread if too few threads are awake to fill the link. */

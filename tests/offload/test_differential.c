@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "offload/attempt.h"
+#include "support/pool.h"
 #include "support/problem.h"
 #include "support/testing.h"
 
@@ -30,29 +31,6 @@ static int close_link(void **state) {
     backend->leave(link->device);
     link_close(link);
     return 0;
-}
-
-struct pool_job {
-    void (*run)(void *);
-    void *argument;
-};
-
-static void *pool_thread_main(void *argument) {
-    const struct pool_job *job = argument;
-    job->run(job->argument);
-    return NULL;
-}
-
-/* Stands in for OpenBLAS's pool, which ThreadSanitizer cannot see into. */
-static int run_on_new_threads(int count, void (*run)(void *), void *argument, int stride) {
-    pthread_t threads[MAX_COPIERS];
-    struct pool_job job = {run, argument};
-    for (int i = 1; i < count; i++)
-        assert_int_equal(pthread_create(&threads[i - 1], NULL, pool_thread_main, &job), 0);
-    run(argument);
-    for (int i = 1; i < count; i++)
-        pthread_join(threads[i - 1], NULL);
-    return stride;
 }
 
 static struct traffic run_and_check(struct link *link, struct problem *problem,

@@ -1,8 +1,9 @@
 /* Whole matrices to the host back end and back. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "support/testing.h"
+#include "support/pool.h"
 #include "transfer/move.h"
 
 /* Whether the byte at this place in a column crosses. */
@@ -69,6 +70,30 @@ static void each_part_crosses_alone_at_any_alignment(void **state) {
     link_close(link);
 }
 
+/* The small one has several slices, and no thread but the caller's to do them. */
+static void a_small_move_does_not_wait_for_threads_that_were_borrowed(void **state) {
+    (void)state;
+    enum { LARGE = MIB, SMALL = 200 * KIB };
+    static char given[LARGE];
+    static char on_device[LARGE];
+    struct device *device = NULL;
+    struct link *link = NULL;
+    assert_ok(host_backend.open(0, &device));
+    assert_ok(link_open(device, MAX_COPIERS, USUAL_CHUNK_BYTES, &link));
+    alarm(30);
+    for (int round = 1; round <= 4; round++) {
+        int64_t length = round % 2 ? LARGE : SMALL;
+        memset(given, round, sizeof given);
+        assert_ok(link_move_alone(link, TO_DEVICE,
+                                  &(struct region){given, length, length, 1, .element_size = 1},
+                                  (struct matrix){on_device, length},
+                                  (struct thread_pool){run_on_new_threads, MAX_COPIERS + 1}));
+        assert_memory_equal(given, on_device, length);
+    }
+    alarm(0);
+    link_close(link);
+}
+
 static void the_arena_stays_within_the_devices_largest(void **state) {
     (void)state;
     struct device *device = NULL;
@@ -88,6 +113,7 @@ static void the_arena_stays_within_the_devices_largest(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_part_crosses_alone_at_any_alignment),
+        cmocka_unit_test(a_small_move_does_not_wait_for_threads_that_were_borrowed),
         cmocka_unit_test(the_arena_stays_within_the_devices_largest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
