@@ -102,7 +102,8 @@ def hoist(build, tmp_path):
         runtime = "libtsan.so" if "thread" in sanitizers else "libasan.so"
         variables |= {
             "LD_PRELOAD": output_of("cc", f"-print-file-name={runtime}").strip(),
-            "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=1",
+            # PoCL's LLVM gives a thread a signal stack of its own, which ASan would try to unmap.
+            "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=1:use_sigaltstack=0",
             "TSAN_OPTIONS": "halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0",
             "GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=1048576",
             "OPENBLAS_NUM_THREADS": "1",
