@@ -61,6 +61,7 @@ set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${
 set(on_fake_cuda "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=")
 set_tests_properties(recovery lapack-failures differential-fake-cuda PROPERTIES
                      ENVIRONMENT "${on_fake_cuda}")
+set_tests_properties(recovery differential-opencl PROPERTIES COST 100) # the longest go first
 set_tests_properties(recovery differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(differential-cuda PROPERTIES ENVIRONMENT HOIST_TEST_SIZE=3000)
 
