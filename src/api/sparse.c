@@ -164,8 +164,8 @@ hoist_status hoist_spmm(hoist_context *context, hoist_trans trans, hoist_scalar 
     require_shape(&request, &output, 'N', rows_as(flag, shape_of(a)), input.matrix.columns,
                   "'a' and 'b'");
     require_apart(&request, matrix_footprint(&output), matrix_footprint(&input));
-    struct sparse_product product = {
-        .alpha = take_scalar(&request, "alpha", alpha), .b = input.matrix, .c = output.matrix};
+    struct sparse_product product = {.trans = 'N', .b = input.matrix, .c = output.matrix};
+    product.alpha = take_scalar(&request, "alpha", alpha);
     product.beta = take_scalar(&request, "beta", beta);
     if (is_zero(product.alpha) || a->as[0].entries == 0) {
         scale_matrix(&request, product.beta, product.c);
