@@ -64,7 +64,7 @@ static void check_memory(struct request *request, const char *name, const hoist_
     REQUIRE(request,
             bytes.rows == 0 || bytes.columns == 0 ||
                 lies_within(context, allocation, bytes.data,
-                            (bytes.columns - 1) * bytes.ld + bytes.rows),
+                            span_of(bytes.rows, bytes.columns, bytes.ld)),
             "'%s' reaches outside its array", name);
 }
 
@@ -131,7 +131,7 @@ static void check_indices(struct request *request, const char *name, const hoist
     /* CLBlast would find this only midway through a call. */
     const char *array = allocation_named(&request->context->allocations, matrix->allocation)->data;
     int64_t first = ((const char *)matrix->data - array) / element_size(request->type);
-    if (first + (matrix->columns - 1) * matrix->ld + matrix->rows > INT32_MAX)
+    if (first + span_of(matrix->rows, matrix->columns, matrix->ld) > INT32_MAX)
         request->status = FAIL(HOIST_TOO_LARGE, "'%s' ends beyond CLBlast's 32-bit indices", name);
 }
 

@@ -4,7 +4,7 @@
 static int64_t bytes_of(const hoist_matrix *matrix) {
     if (matrix->rows == 0 || matrix->columns == 0)
         return 0;
-    return ((matrix->columns - 1) * matrix->ld + matrix->rows) * size_of_type(matrix->type);
+    return span_of(matrix->rows, matrix->columns, matrix->ld) * size_of_type(matrix->type);
 }
 
 static hoist_status find_memory(hoist_context *context, void *native,
@@ -117,7 +117,7 @@ static hoist_status free_array(struct request *request, uint64_t name, struct fo
         return request_end(request);
     struct allocation *allocation = allocation_named(&request->context->allocations, name);
     struct region bytes = whole.region;
-    int64_t span = bytes.rows && bytes.columns ? (bytes.columns - 1) * bytes.ld + bytes.rows : 0;
+    int64_t span = bytes.rows && bytes.columns ? span_of(bytes.rows, bytes.columns, bytes.ld) : 0;
     REQUIRE(request, bytes.data == allocation->data && span == allocation->bytes,
             "'%s' is only a view of its array", whole.name);
     wait_for_work(request);

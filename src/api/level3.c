@@ -173,7 +173,7 @@ static void check_members(struct request *request, const struct matrix_argument 
                                          stride, &reach) &&
                  reach < INT64_MAX / 2 &&
                  lies_within(request->context, given->allocation, bytes.data,
-                             reach + (bytes.columns - 1) * bytes.ld + bytes.rows)),
+                             reach + span_of(bytes.rows, bytes.columns, bytes.ld))),
             "with its 'count' and 'stride_%s', 'batch' reaches outside the array of '%s'",
             first->name, first->name);
 }

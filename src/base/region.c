@@ -25,7 +25,7 @@ bool regions_overlap(const struct region *a, const struct region *b) {
     const struct region *low = a_first ? a : b;
     const struct region *high = a_first ? b : a;
     int64_t gap = (int64_t)((uintptr_t)high->data - (uintptr_t)low->data) / low->element_size;
-    if (gap >= (low->columns - 1) * low->ld + low->rows)
+    if (gap >= span_of(low->rows, low->columns, low->ld))
         return false;
     if (low->ld != high->ld)
         return true;

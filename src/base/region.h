@@ -33,6 +33,11 @@ static inline struct range range_between(int64_t first, int64_t end) {
     return (struct range){first, larger(end - first, 0)};
 }
 
+/* From the first element of a matrix that is not empty to just past its last. */
+static inline int64_t span_of(int64_t rows, int64_t columns, int64_t ld) {
+    return (columns - 1) * ld + rows;
+}
+
 /* A triangle may be taller than wide, but never wider. An upper one has the extra rows on top. */
 static inline int64_t region_diagonal_row(const struct region *region, int64_t column) {
     return region->part == PART_UPPER ? region->rows - region->columns + column : column;

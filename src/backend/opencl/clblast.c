@@ -57,7 +57,7 @@ static hoist_status find_operands(struct lane lane, const struct level3_call *ca
         struct place place = place_of(lane.device, region.data);
         int64_t offset = (int64_t)place.offset / region.element_size;
         int64_t last_member = (batch->count - 1) * batch->strides[operand];
-        if (offset + last_member + (region.columns - 1) * region.ld + region.rows > INT32_MAX)
+        if (offset + last_member + span_of(region.rows, region.columns, region.ld) > INT32_MAX)
             return FAIL(HOIST_TOO_LARGE, "an array is too large for CLBlast's 32-bit indices");
         operands->memory[operand] = place.memory;
         operands->offset[operand] = (size_t)offset;
