@@ -201,7 +201,7 @@ hoist_status hoist_gemm_batched(hoist_context *context, hoist_trans trans_a, hoi
         REQUIRE(&request, !regions_overlap(&first, &second),
                 "with its 'stride_c', 'batch' makes the members of 'c' overlap");
     }
-    if (call->k > 0 && !is_zero(call->alpha))
+    if (!has_no_terms(call))
         ON_DEVICE(&request, batched_gemm, call, &members);
     else
         for (int64_t i = 0; i < batch.count && is_live(&request); i++)

@@ -3,10 +3,6 @@
 #include "api/steps.h"
 #include "offload/attempt.h"
 
-static bool has_no_terms(const struct level3_call *call) {
-    return call->k == 0 || is_zero(call->alpha);
-}
-
 /* Less may be free than the device says. */
 static hoist_status make_room(struct link *link, const struct level3_call *call,
                               struct tiling *tiling) {

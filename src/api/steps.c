@@ -64,33 +64,15 @@ void scale_matrix(struct request *request, struct scalar factor, struct device_m
                                       .beta = factor, .matrices[OPERAND_C] = matrix_of(matrix)});
 }
 
-static void move_directly(struct request *request, enum direction direction, struct region host,
-                          struct matrix stored) {
-    size_t size = (size_t)host.element_size;
-    size_t host_pitch = (size_t)host.ld * size;
-    size_t device_pitch = (size_t)stored.ld * size;
-    size_t bytes = (size_t)host.rows * size;
-    size_t count = (size_t)host.columns;
-    if (direction == TO_DEVICE)
-        ON_DEVICE(
-            request, upload,
-            (struct strided_copy){stored.data, host.data, device_pitch, host_pitch, bytes, count});
-    else
-        ON_DEVICE(
-            request, download,
-            (struct strided_copy){host.data, stored.data, host_pitch, device_pitch, bytes, count});
-    ON_DEVICE(request, finish, direction == TO_DEVICE ? LANE_UPLOAD : LANE_DOWNLOAD);
-}
-
 void move_matrix(struct request *request, enum direction direction, struct region host,
                  struct matrix stored) {
     wait_for_work(request);
-    if (!is_live(request) || host.rows == 0 || host.columns == 0)
+    if (host.rows == 0 || host.columns == 0 || !on_device(request))
         return;
     /* A context that moves little never pins memory or starts a thread. */
     if (request->context->description.backend == HOIST_HOST ||
         host.rows * host.columns * host.element_size <= MOST_UNPINNED_BYTES)
-        move_directly(request, direction, host, stored);
+        request->status = device_move(request->context->device, direction, &host, stored);
     else
         request->status = link_move_alone(request->context->link, direction, &host, stored,
                                           (struct thread_pool){0});

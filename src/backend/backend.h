@@ -68,6 +68,10 @@ static inline struct strided_copy plain_copy(char *to, const char *from, size_t 
     return (struct strided_copy){to, from, bytes, bytes, bytes, 1};
 }
 
+static inline bool is_one_run(struct strided_copy copy) {
+    return copy.count == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes);
+}
+
 /* A matrix in a device's memory. */
 struct device_matrix {
     enum element_type type;

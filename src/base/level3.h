@@ -60,6 +60,10 @@ static inline char mirror_flag(enum operation operation) {
     return is_hermitian(operation) ? 'C' : 'T';
 }
 
+static inline bool has_no_terms(const struct level3_call *call) {
+    return call->k == 0 || is_zero(call->alpha);
+}
+
 enum routine level3_routine(const struct level3_call *call);
 
 /* A call to `routine` with all else zero. */

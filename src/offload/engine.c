@@ -96,7 +96,7 @@ static enum route screen(const struct options *options, const struct level3_call
         return STAY_INVALID;
     if (options->offload == OFFLOAD_NEVER)
         return STAY_DISABLED;
-    if (call->m == 0 || call->n == 0 || call->k == 0 || is_zero(call->alpha))
+    if (call->m == 0 || call->n == 0 || has_no_terms(call))
         return STAY_TRIVIAL;
     if (options->offload == OFFLOAD_AUTO && is_small_work(call->m, call->n, call->k, SMALLEST_WORK))
         return STAY_TOO_SMALL;

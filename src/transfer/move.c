@@ -144,3 +144,21 @@ hoist_status link_move_alone(struct link *link, enum direction direction,
     copiers_work(link->copiers, pool, direct, &move);
     return move.status;
 }
+
+hoist_status device_move(struct device *device, enum direction direction,
+                         const struct region *region, struct matrix on_device) {
+    const struct backend *backend = device->backend;
+    size_t size = (size_t)region->element_size;
+    size_t host_pitch = (size_t)region->ld * size;
+    size_t device_pitch = (size_t)on_device.ld * size;
+    size_t bytes = (size_t)region->rows * size;
+    size_t count = (size_t)region->columns;
+    if (direction == TO_DEVICE)
+        TRY(backend->upload(device, (struct strided_copy){on_device.data, region->data,
+                                                          device_pitch, host_pitch, bytes, count}));
+    else
+        TRY(backend->download(device,
+                              (struct strided_copy){region->data, on_device.data, host_pitch,
+                                                    device_pitch, bytes, count}));
+    return backend->finish(device, direction == TO_DEVICE ? LANE_UPLOAD : LANE_DOWNLOAD);
+}

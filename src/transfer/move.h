@@ -15,4 +15,8 @@ hoist_status link_move_alone(struct link *link, enum direction direction,
                              const struct region *region, struct matrix on_device,
                              struct thread_pool pool);
 
+/* The same with no staging and no copiers, for a whole rectangle that is small or pinned. */
+hoist_status device_move(struct device *device, enum direction direction,
+                         const struct region *region, struct matrix on_device);
+
 #endif

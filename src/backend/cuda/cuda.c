@@ -201,7 +201,7 @@ static hoist_status adopt(struct device *device, void *native, size_t bytes, cha
 static hoist_status move(struct device *device, int lane, struct strided_copy copy) {
     cuda_stream stream = cuda_of(device)->streams[lane];
     bool up = lane == LANE_UPLOAD;
-    if (copy.count == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes)) {
+    if (is_one_run(copy)) {
         size_t bytes = copy.bytes * copy.count;
         return up ? DRIVER(cuMemcpyHtoDAsync_v2, (cuda_address)copy.to, copy.from, bytes, stream)
                   : DRIVER(cuMemcpyDtoHAsync_v2, copy.to, (cuda_address)copy.from, bytes, stream);

@@ -51,20 +51,12 @@ static hoist_status gemm(const struct lane *lane, const struct level3_call *call
     return add_term(call, block, longest != &block.inner, runner_in(lane));
 }
 
-static hoist_status own_scratch(const struct lane *lane, enum element_type type, int64_t elements,
-                                char **memory) {
-    struct scratch *scratch = &lane->device->own_scratch[lane->number];
-    TRY(scratch_grow(lane->device, scratch, (size_t)(elements * element_size(type))));
-    *memory = scratch->memory;
-    return HOIST_OK;
-}
-
 static hoist_status small_rank_update(const struct lane *lane, const struct level3_call *call) {
     struct level3_call square = *call;
     struct matrix *sum = &square.matrices[OPERAND_C];
     square.beta = SCALAR_ZERO;
     sum->ld = call->n;
-    TRY(own_scratch(lane, call->type, call->n * call->n, &sum->data));
+    TRY(own_scratch(*lane, call->n * call->n * element_size(call->type), &sum->data));
     TRY(add_term(&square, (struct block){all_of(call->n), all_of(call->n), all_of(call->k), true},
                  true, runner_in(lane)));
     int flags =
@@ -93,8 +85,8 @@ static hoist_status small_sided_product(const struct lane *lane, const struct le
     struct matrix b = call->matrices[OPERAND_B];
     bool is_in_place = b.data == call->matrices[OPERAND_C].data;
     struct matrix square = {.ld = call->k};
-    TRY(own_scratch(lane, call->type, call->k * call->k + (is_in_place ? call->m * call->n : 0),
-                    &square.data));
+    int64_t elements = call->k * call->k + (is_in_place ? call->m * call->n : 0);
+    TRY(own_scratch(*lane, elements * element_size(call->type), &square.data));
     TRY(combine(*lane, (struct shape){call->type, call->k, call->k}, SCALAR_ONE,
                 is_trmm ? operated(triangle, call->trans_a) : triangle, SCALAR_ZERO,
                 matrix_view(square, 0)));

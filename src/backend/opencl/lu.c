@@ -23,11 +23,11 @@ hoist_status opencl_factor_panel(struct device *device, const struct device_matr
     struct lane lane = main_lane(device);
     int64_t ld = round_up(panel->rows, GROUP);
     int64_t bytes = ld * panel->columns * element_size(panel->type);
-    struct scratch *scratch = &lane.device->own_scratch[lane.number];
-    TRY(scratch_grow(lane.device, scratch, (size_t)(2 * bytes)));
+    char *scratch = NULL;
+    TRY(own_scratch(lane, 2 * bytes, &scratch));
     struct view whole = matrix_view((struct matrix){panel->data, panel->ld}, 0);
-    struct view copies[] = {matrix_view((struct matrix){scratch->memory, ld}, 0),
-                            matrix_view((struct matrix){scratch->memory + bytes, ld}, 0)};
+    struct view copies[] = {matrix_view((struct matrix){scratch, ld}, 0),
+                            matrix_view((struct matrix){scratch + bytes, ld}, 0)};
     TRY(combine(lane, (struct shape){panel->type, panel->rows, panel->columns},
                 (struct scalar){1, 0}, whole, (struct scalar){0}, copies[0]));
     int64_t row_groups = smaller(ld / GROUP, MOST_ROW_GROUPS);

@@ -111,6 +111,13 @@ hoist_status scratch_grow(struct opencl_device *device, struct scratch *scratch,
     return HOIST_OK;
 }
 
+hoist_status own_scratch(struct lane lane, int64_t bytes, char **memory) {
+    struct scratch *scratch = &lane.device->own_scratch[lane.number];
+    TRY(scratch_grow(lane.device, scratch, (size_t)bytes));
+    *memory = scratch->memory;
+    return HOIST_OK;
+}
+
 void opencl_release_scratch(struct device *device) {
     for (int lane = 0; lane < COMPUTE_LANES; lane++) {
         scratch_release(opencl_of(device), &opencl_of(device)->own_scratch[lane]);
@@ -162,10 +169,6 @@ void opencl_locate(struct device *device, const char *memory, void **native, siz
     struct place place = place_of(opencl_of(device), memory);
     *native = place.memory;
     *offset = place.offset;
-}
-
-static bool is_one_run(struct strided_copy copy) {
-    return copy.count == 1 || (copy.to_pitch == copy.bytes && copy.from_pitch == copy.bytes);
 }
 
 static hoist_status enqueue_copy(struct opencl_device *device, int lane, struct strided_copy copy) {

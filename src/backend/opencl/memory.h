@@ -15,6 +15,9 @@ struct place place_of(const struct opencl_device *device, const char *address);
 /* Does not keep the contents, but work that is under way keeps the old memory. */
 hoist_status scratch_grow(struct opencl_device *device, struct scratch *scratch, size_t bytes);
 
+/* The same for the lane's scratch for Hoist's own kernels. */
+hoist_status own_scratch(struct lane lane, int64_t bytes, char **memory);
+
 void release_all_buffers(struct opencl_device *device);
 
 /* As in struct backend. */

@@ -48,9 +48,9 @@ static struct vector_result gather(const struct partials *partials, int64_t grou
 static hoist_status reduce(struct lane lane, const struct vector_call *call, int kind, double scale,
                            struct vector_result *result) {
     struct partials partials;
-    struct scratch *scratch = &lane.device->own_scratch[lane.number];
-    TRY(scratch_grow(lane.device, scratch, sizeof partials));
-    ocl_memory memory = place_of(lane.device, scratch->memory).memory;
+    char *scratch = NULL;
+    TRY(own_scratch(lane, sizeof partials, &scratch));
+    ocl_memory memory = place_of(lane.device, scratch).memory;
     int64_t groups = smaller(divide_up(call->n, (int64_t)8 * GROUP), MOST_GROUPS);
     struct launch launch = launch_begin(lane, KERNEL_REDUCE, call->type);
     give_integer(&launch, call->n);
@@ -101,10 +101,10 @@ static hoist_status update(struct lane lane, const struct vector_call *call) {
 
 /* trmv must not overwrite what it reads, and trsv's column must be dense. */
 static hoist_status apply_triangle(struct lane lane, const struct vector_call *call) {
-    struct scratch *scratch = &lane.device->own_scratch[lane.number];
-    TRY(scratch_grow(lane.device, scratch, (size_t)(call->n * element_size(call->type))));
+    char *scratch = NULL;
+    TRY(own_scratch(lane, call->n * element_size(call->type), &scratch));
     struct shape column = {call->type, call->n, 1};
-    struct matrix dense = {scratch->memory, call->n};
+    struct matrix dense = {scratch, call->n};
     struct view x = vector_view(call->x, 0);
     TRY(combine(lane, column, SCALAR_ONE, x, SCALAR_ZERO, matrix_view(dense, 0)));
     if (call->operation == VECTOR_TRMV)

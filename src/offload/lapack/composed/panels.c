@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/cpu_lapack.h"
+#include "transfer/move.h"
 
 enum { PANEL_READY = CHANNEL_MARKERS, ALL_STARTED };
 enum { WORK_PER_COLUMN = 128 };
@@ -55,26 +56,13 @@ void panels_end(struct panels *panels) {
     free(panels->own_memory);
 }
 
-static hoist_status move(struct device *device, enum direction direction, char *host,
-                         struct device_matrix matrix) {
-    size_t bytes = (size_t)(matrix.rows * element_size(matrix.type));
-    size_t pitch = (size_t)(matrix.ld * element_size(matrix.type));
-    size_t count = (size_t)matrix.columns;
-    const struct backend *backend = device->backend;
-    if (direction == TO_DEVICE)
-        TRY(backend->upload(device,
-                            (struct strided_copy){matrix.data, host, pitch, bytes, bytes, count}));
-    else
-        TRY(backend->download(
-            device, (struct strided_copy){host, matrix.data, bytes, pitch, bytes, count}));
-    return backend->finish(device, direction == TO_DEVICE ? LANE_UPLOAD : LANE_DOWNLOAD);
-}
-
 static void cross(struct trip *trip, enum direction direction, char *host,
                   struct device_matrix matrix) {
     if (!trip_is_live(trip))
         return;
-    trip->status = move(trip->link->device, direction, host, matrix);
+    struct region region = array_like(matrix, host);
+    trip->status = device_move(trip->link->device, direction, &region,
+                               (struct matrix){matrix.data, matrix.ld});
     *(direction == TO_DEVICE ? &trip->traffic.to_device : &trip->traffic.from_device) +=
         (uint64_t)(matrix.rows * matrix.columns * element_size(matrix.type));
 }
