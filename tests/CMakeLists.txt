@@ -45,7 +45,16 @@ add_executable(scenarios intercept/scenarios.c)
 target_link_libraries(scenarios PRIVATE support)
 set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON)
 
+add_library(changes STATIC residency/changes.c)
+target_link_libraries(changes PUBLIC support)
+add_executable(stories residency/stories.c)
+target_link_libraries(stories PRIVATE changes)
+target_compile_options(stories PRIVATE -O2)
+add_executable(test_watch residency/test_watch.c)
+target_link_libraries(test_watch PRIVATE changes ${CMOCKA_LIBRARY})
+
 add_test(base test_base)
+add_test(watch test_watch)
 add_test(move test_move)
 add_test(prefault test_prefault)
 add_test(spread test_spread)
@@ -62,7 +71,7 @@ set(on_fake_cuda "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_R
 set_tests_properties(recovery lapack-failures differential-fake-cuda PROPERTIES
                      ENVIRONMENT "${on_fake_cuda}")
 set_tests_properties(recovery differential-opencl PROPERTIES COST 100) # the longest go first
-set_tests_properties(recovery differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(recovery watch differential-cuda PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(differential-cuda PROPERTIES ENVIRONMENT HOIST_TEST_SIZE=3000)
 
 add_subdirectory(api)

@@ -21,17 +21,18 @@ enum { MARKER_COUNT = 160 };
 struct device_speed {
     double single_flops, double_flops; /* sustained in a large product, per second */
     double link_bytes;                 /* one way, per second */
+    double memory_bytes;               /* read from its own memory, per second */
     bool is_composed; /* a product is several launches, and a factorisation many more */
 };
 
 /* What the cost model assumes until it has seen the device. */
-#define TYPICAL_DEVICE_SPEED ((struct device_speed){20e12, 20e12, 24e9, false})
+#define TYPICAL_DEVICE_SPEED ((struct device_speed){20e12, 20e12, 24e9, 800e9, false})
 
 struct device_info {
     char name[128];
     int capability_major, capability_minor; /* 0 outside CUDA */
     size_t memory;
-    size_t largest_arena; /* 0 if free memory is the only limit */
+    size_t largest_arena; /* with the residents; 0 if free memory is the only limit */
     bool is_gpu, has_fp64;
     struct device_speed speed;
 };
@@ -168,6 +169,9 @@ struct backend {
     void (*release_scratch)(struct device *device);
     hoist_status (*allocate_pinned)(struct device *device, size_t bytes, char **host);
     void (*release_pinned)(struct device *device, char *host, size_t bytes);
+
+    /* May be null. False only if the vendor's driver has pinned none of these host pages. */
+    bool (*may_be_pinned)(struct device *device, char *pages, size_t bytes);
 
     /* The vendor's own objects. `adopt` checks a caller's memory and gives it an address; if the
      * two differ, `release` ends the address and `locate` maps back. */

@@ -36,6 +36,11 @@ enum {
 #define TRMM_LIST(F, I, A, B, M) \
     F(side) F(uplo) F(trans_a) F(diag) I(m) I(n) A(alpha) M(a) I(lda) M(b) I(ldb)
 #define TRSM_LIST TRMM_LIST
+/* x and y go by the names b and c, and their increments as leading dimensions. */
+#define GEMV_LIST(F, I, A, B, M) \
+    F(trans_a) I(m) I(n) A(alpha) M(a) I(lda) M(b) I(ldb) B(beta) M(c) I(ldc)
+#define HEMV_LIST(F, I, A, B, M) \
+    F(uplo) I(n) A(alpha) M(a) I(lda) M(b) I(ldb) B(beta) M(c) I(ldc)
 
 #define AS_NOTHING(name)
 #define AS_NAME(name) , name

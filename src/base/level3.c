@@ -1,7 +1,5 @@
 #include "base/level3.h"
 
-#include <string.h>
-
 enum routine level3_routine(const struct level3_call *call) {
 #define ROUTINE_BY_KIND(name, vendor, operation, type, ...) [operation][type] = ROUTINE_##name,
     static const enum routine routines[OP_COUNT][TYPE_COUNT] = {LEVEL3_ROUTINES(ROUTINE_BY_KIND, )};
@@ -28,10 +26,6 @@ void level3_complete(struct level3_call *call) {
         call->trans_a = 'T';
     if (!is_complex(call->type) && call->trans_b == 'C')
         call->trans_b = 'T';
-}
-
-static bool is_one_of(char flag, const char *letters) {
-    return flag && strchr(letters, flag);
 }
 
 static bool flags_are_valid(const struct level3_call *call) {

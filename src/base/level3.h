@@ -31,6 +31,8 @@ struct level3_call {
     int64_t m, n, k;
     struct scalar alpha, beta;
     struct matrix matrices[OPERAND_COUNT];
+    /* For a call on host arrays: A and B where the device has them already, or else null. */
+    struct matrix copies[OPERAND_C];
 };
 
 static inline bool is_rank_2k(enum operation operation) {
@@ -62,6 +64,10 @@ static inline char mirror_flag(enum operation operation) {
 
 static inline bool has_no_terms(const struct level3_call *call) {
     return call->k == 0 || is_zero(call->alpha);
+}
+
+static inline bool is_on_device(const struct level3_call *call, enum operand operand) {
+    return operand < OPERAND_C && call->copies[operand].data;
 }
 
 enum routine level3_routine(const struct level3_call *call);

@@ -39,6 +39,14 @@ static hoist_status parse_offload(const char *value, struct options *options) {
     return HOIST_OK;
 }
 
+static hoist_status parse_residency(const char *value, struct options *options) {
+    static const char *const choices[] = {"off", "on", NULL};
+    int chosen = 0;
+    TRY(parse_choice(value, choices, &chosen));
+    options->residency = chosen;
+    return HOIST_OK;
+}
+
 static hoist_status parse_summary(const char *value, struct options *options) {
     static const char *const choices[] = {"0", "1", "no", "yes", "false", "true", NULL};
     int chosen = 0;
@@ -100,12 +108,14 @@ static hoist_status parse_report(const char *value, struct options *options) {
 }
 
 const struct option_spec option_specs[] = {
-    {"--backend", "HOIST_BACKEND", "NAME", "auto (default), cuda or host", parse_backend},
+    {"--backend", "HOIST_BACKEND", "NAME", "auto (default), cuda, opencl or host", parse_backend},
     {"--offload", "HOIST_OFFLOAD", "WHEN", "auto (default), always or never", parse_offload},
     {"--device", "HOIST_DEVICE", "LIST", "the device to use, or several to try in order",
      parse_devices},
     {"--memory-limit", "HOIST_MEMORY_LIMIT", "SIZE", "most device memory for operands, such as 8G",
      parse_memory_limit},
+    {"--residency", "HOIST_RESIDENCY", "on|off", "keep reused matrices on the device (default: on)",
+     parse_residency},
     {"--summary", "HOIST_SUMMARY", NULL, "print a table of the calls on stderr at exit",
      parse_summary},
     {"--report", "HOIST_REPORT", "FILE", "append the same to FILE as JSON Lines", parse_report},
@@ -121,7 +131,8 @@ hoist_status option_set(const struct option_spec *spec, const char *source, cons
 }
 
 hoist_status options_from_environment(struct options *options) {
-    *options = (struct options){.device_count = 1, .memory_limit = NO_MEMORY_LIMIT};
+    *options =
+        (struct options){.device_count = 1, .memory_limit = NO_MEMORY_LIMIT, .residency = true};
     for (const struct option_spec *spec = option_specs; spec->flag; spec++) {
         const char *value = secure_getenv(spec->variable);
         if (value && *value)

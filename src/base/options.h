@@ -19,6 +19,7 @@ struct options {
     int devices[MAX_DEVICES];
     int device_count;
     size_t memory_limit;
+    bool residency;
     bool summary;
     char report[PATH_MAX]; /* empty for none */
 };

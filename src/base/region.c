@@ -34,3 +34,44 @@ bool regions_overlap(const struct region *a, const struct region *b) {
     int64_t row = gap % low->ld;
     return row < low->rows || row + high->rows > low->ld;
 }
+
+bool regions_are_equal(const struct region *a, const struct region *b) {
+    return a->data == b->data && a->ld == b->ld && a->rows == b->rows && a->columns == b->columns &&
+           a->element_size == b->element_size && a->part == b->part && a->diagonal == b->diagonal;
+}
+
+/* The columns of `part` start at the given element of `whole`, and are `step` apart. */
+static bool triangle_holds(const struct region *whole, const struct region *part, int64_t row,
+                           int64_t column, int64_t step) {
+    if (part->part == whole->part && row == column && step == 1 && part->rows == part->columns)
+        return part->diagonal == whole->diagonal || part->diagonal == DIAGONAL_UNIT ||
+               whole->diagonal == DIAGONAL_STORED;
+    int64_t margin = whole->diagonal != DIAGONAL_STORED;
+    return whole->part == PART_LOWER ? row >= column + (part->columns - 1) * step + margin
+                                     : row + part->rows - 1 + margin <= column;
+}
+
+bool region_find_in_copy(const struct region *whole, struct matrix copy, const struct region *part,
+                         struct matrix *found) {
+    int64_t size = whole->element_size;
+    int64_t offset = (int64_t)((uintptr_t)part->data - (uintptr_t)whole->data);
+    if (part->element_size != size || offset < 0 || offset % size != 0)
+        return false;
+    /* With no gaps on either side, any shape will do. */
+    if (whole->part == PART_ALL && whole->ld == whole->rows && copy.ld == whole->rows) {
+        if (offset / size + span_of(part->rows, part->columns, part->ld) >
+            whole->rows * whole->columns)
+            return false;
+        *found = (struct matrix){copy.data + offset, part->columns > 1 ? part->ld : part->rows};
+        return true;
+    }
+    int64_t row = offset / size % whole->ld;
+    int64_t column = offset / size / whole->ld;
+    int64_t step = part->columns > 1 ? part->ld / whole->ld : 1;
+    if ((part->columns > 1 && part->ld % whole->ld != 0) || row + part->rows > whole->rows ||
+        column + (part->columns - 1) * step >= whole->columns ||
+        (whole->part != PART_ALL && !triangle_holds(whole, part, row, column, step)))
+        return false;
+    *found = (struct matrix){copy.data + (row + column * copy.ld) * size, copy.ld * step};
+    return true;
+}

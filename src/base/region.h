@@ -2,9 +2,7 @@
 #ifndef HOIST_BASE_REGION_H
 #define HOIST_BASE_REGION_H
 
-#include <stdbool.h>
-
-#include "base/util.h"
+#include "base/element.h"
 
 enum part { PART_ALL, PART_LOWER, PART_UPPER };
 
@@ -48,6 +46,18 @@ struct range region_rows(const struct region *region, int64_t column);
 
 /* All of the given rows and columns, whichever part the region is. */
 struct region region_block(const struct region *region, struct range rows, struct range columns);
+
+/* About, for a triangle. */
+static inline int64_t region_bytes(const struct region *region) {
+    return region->rows * region->columns * region->element_size /
+           (region->part == PART_ALL ? 1 : 2);
+}
+
+bool regions_are_equal(const struct region *a, const struct region *b);
+
+/* Where `part` lies in a copy of `whole`. False unless `whole` has all that is read of it. */
+bool region_find_in_copy(const struct region *whole, struct matrix copy, const struct region *part,
+                         struct matrix *found);
 
 /* May err towards true: triangles count as squares, and unlike strides as solid spans. */
 bool regions_overlap(const struct region *a, const struct region *b);

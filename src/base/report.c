@@ -13,6 +13,9 @@ enum counter {
     CPU_NANOSECONDS,
     BYTES_TO_DEVICE,
     BYTES_FROM_DEVICE,
+    HITS,
+    MISSES,
+    BYTES_SAVED,
     COUNTER_COUNT
 };
 
@@ -39,6 +42,9 @@ void report_count(enum routine routine, enum route route, uint64_t nanoseconds,
     add(routine, route == OFFLOADED ? DEVICE_NANOSECONDS : CPU_NANOSECONDS, nanoseconds);
     add(routine, BYTES_TO_DEVICE, traffic.to_device);
     add(routine, BYTES_FROM_DEVICE, traffic.from_device);
+    add(routine, HITS, traffic.hits);
+    add(routine, MISSES, traffic.misses);
+    add(routine, BYTES_SAVED, traffic.bytes_saved);
 }
 
 void report_clear(void) {
@@ -72,11 +78,12 @@ static void add_json_routine(struct text *text, enum routine routine, const stru
     text_add(text,
              "{\"name\": \"%s\", \"calls\": %" PRIu64 ", \"offloaded\": %" PRIu64
              ", \"bytes_to_device\": %" PRIu64 ", \"bytes_from_device\": %" PRIu64
-             ", \"device_seconds\": %" PRIu64 ".%06" PRIu64 ", \"cpu_seconds\": %" PRIu64
-             ".%06" PRIu64 ", \"stayed\": {",
+             ", \"resident_hits\": %" PRIu64 ", \"resident_misses\": %" PRIu64
+             ", \"bytes_saved\": %" PRIu64 ", \"device_seconds\": %" PRIu64 ".%06" PRIu64
+             ", \"cpu_seconds\": %" PRIu64 ".%06" PRIu64 ", \"stayed\": {",
              routine_name(routine), totals->calls, of[OFFLOADED], of[BYTES_TO_DEVICE],
-             of[BYTES_FROM_DEVICE], SECONDS(of[DEVICE_NANOSECONDS], 1000),
-             SECONDS(of[CPU_NANOSECONDS], 1000));
+             of[BYTES_FROM_DEVICE], of[HITS], of[MISSES], of[BYTES_SAVED],
+             SECONDS(of[DEVICE_NANOSECONDS], 1000), SECONDS(of[CPU_NANOSECONDS], 1000));
     int listed = 0;
     for (enum route route = OFFLOADED + 1; route < ROUTE_COUNT; route++)
         if (of[route])
@@ -123,6 +130,21 @@ static void add_table_row(struct text *text, enum routine routine, const struct 
     text_add(text, "\n");
 }
 
+static void add_residency(struct text *text) {
+    struct traffic all = {0};
+    for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
+        all.hits += counters[routine][HITS];
+        all.misses += counters[routine][MISSES];
+        all.bytes_saved += counters[routine][BYTES_SAVED];
+    }
+    if (all.hits + all.misses == 0)
+        return;
+    text_add(text, "resident matrices: hits %" PRIu64 ", misses %" PRIu64 ", saved ", all.hits,
+             all.misses);
+    text_add_bytes(text, all.bytes_saved);
+    text_add(text, "\n");
+}
+
 void report_as_table(struct text *text, const struct report_context *context) {
     text_add(text, "hoist: %.100s (pid %d)", program_invocation_short_name, getpid());
     if (report_has_calls())
@@ -130,12 +152,13 @@ void report_as_table(struct text *text, const struct report_context *context) {
                  "routine", "calls", "offloaded", "device s", "CPU s", "sent", "received",
                  "stayed on the CPU");
     else
-        text_add(text, " made no level-3 or LAPACK call to a shared library\n");
+        text_add(text, " made no call that Hoist handles to a shared BLAS or LAPACK\n");
     for (enum routine routine = 0; routine < ROUTINE_COUNT; routine++) {
         struct totals totals = totals_of(routine);
         if (totals.calls)
             add_table_row(text, routine, &totals);
     }
+    add_residency(text);
     for (int i = 0; i < context->skipped_count; i++)
         text_add(text, "left alone: %s (%s)\n", context->skipped[i].path,
                  context->skipped[i].reason);

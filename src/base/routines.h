@@ -38,6 +38,17 @@ typedef const void *by_address;
     X(ctrsm, Ctrsm, OP_TRSM, TYPE_C, TRSM, by_address, by_address, __VA_ARGS__)     \
     X(ztrsm, Ztrsm, OP_TRSM, TYPE_Z, TRSM, by_address, by_address, __VA_ARGS__)
 
+/* The same for the products of level 2. */
+#define LEVEL2_ROUTINES(X, ...)                                                     \
+    X(sgemv, Sgemv, VECTOR_GEMV, TYPE_S, GEMV, float, float, __VA_ARGS__)           \
+    X(dgemv, Dgemv, VECTOR_GEMV, TYPE_D, GEMV, double, double, __VA_ARGS__)         \
+    X(cgemv, Cgemv, VECTOR_GEMV, TYPE_C, GEMV, by_address, by_address, __VA_ARGS__) \
+    X(zgemv, Zgemv, VECTOR_GEMV, TYPE_Z, GEMV, by_address, by_address, __VA_ARGS__) \
+    X(ssymv, Ssymv, VECTOR_HEMV, TYPE_S, HEMV, float, float, __VA_ARGS__)           \
+    X(dsymv, Dsymv, VECTOR_HEMV, TYPE_D, HEMV, double, double, __VA_ARGS__)         \
+    X(chemv, Chemv, VECTOR_HEMV, TYPE_C, HEMV, by_address, by_address, __VA_ARGS__) \
+    X(zhemv, Zhemv, VECTOR_HEMV, TYPE_Z, HEMV, by_address, by_address, __VA_ARGS__)
+
 /* X(real name, complex name, family, the argument that counts A's rows, ...) */
 #define LAPACK_FAMILIES(X, ...)            \
     X(getrf, getrf, GETRF, m, __VA_ARGS__) \
@@ -78,8 +89,9 @@ typedef const void *by_address;
 
 #define COPY_ROUTINES(X, ...) IN_EACH_TYPE(copy, copy, COPY, n, X, __VA_ARGS__)
 
-#define ALL_ROUTINES(X) \
-    LEVEL3_ROUTINES(X, ) COPY_ROUTINES(X, ) LAPACK_ROUTINES(X, ) LAPACK_HELPERS(X, )
+#define ALL_ROUTINES(X)  \
+    LEVEL3_ROUTINES(X, ) \
+    LEVEL2_ROUTINES(X, ) COPY_ROUTINES(X, ) LAPACK_ROUTINES(X, ) LAPACK_HELPERS(X, )
 
 #define FAMILY_ENUMERATOR(real, complex, family, ...) FAMILY_##family,
 enum family {
@@ -90,7 +102,8 @@ enum family {
 enum routine { ALL_ROUTINES(ROUTINE_ENUMERATOR) ROUTINE_COUNT };
 
 /* Where each kind starts in that order. */
-#define LEVEL3_COUNT ROUTINE_scopy
+#define LEVEL3_COUNT ROUTINE_sgemv
+#define FIRST_COPY_ROUTINE ROUTINE_scopy
 #define FIRST_LAPACK_ROUTINE ROUTINE_sgetrf
 #define FIRST_HELPER ROUTINE_sgebal
 

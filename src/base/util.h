@@ -1,8 +1,10 @@
 #ifndef HOIST_BASE_UTIL_H
 #define HOIST_BASE_UTIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -28,6 +30,10 @@ static inline int64_t divide_up(int64_t value, int64_t divisor) {
 
 static inline int64_t round_up(int64_t value, int64_t multiple) {
     return divide_up(value, multiple) * multiple;
+}
+
+static inline bool is_one_of(char flag, const char *letters) {
+    return flag && strchr(letters, flag);
 }
 
 #endif

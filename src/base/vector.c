@@ -10,8 +10,7 @@ int64_t vector_y_length(const struct vector_call *call) {
     return call->operation == VECTOR_GEMV && call->trans == 'N' ? call->m : call->n;
 }
 
-/* BLAS names a vector by its lowest address. */
-static char *lowest(struct vector vector, int64_t length, enum element_type type) {
+char *vector_lowest(struct vector vector, int64_t length, enum element_type type) {
     return vector.stride < 0 ? vector.data + (length - 1) * vector.stride * element_size(type)
                              : vector.data;
 }
@@ -29,8 +28,8 @@ void vector_arguments(const struct vector_call *call, struct vector_arguments *a
         .alpha = &arguments->scalars[0],
         .beta = &arguments->scalars[1],
         .a = call->a.data,
-        .x = lowest(call->x, vector_x_length(call), call->type),
-        .y = lowest(call->y, vector_y_length(call), call->type),
+        .x = vector_lowest(call->x, vector_x_length(call), call->type),
+        .y = vector_lowest(call->y, vector_y_length(call), call->type),
         .scalars = {native_scalar(call->alpha, call->type), native_scalar(call->beta, call->type)}};
 }
 

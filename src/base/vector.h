@@ -80,6 +80,9 @@ struct vector_arguments {
 
 void vector_arguments(const struct vector_call *call, struct vector_arguments *arguments);
 
+/* BLAS names a vector by its lowest address. */
+char *vector_lowest(struct vector vector, int64_t length, enum element_type type);
+
 int64_t vector_x_length(const struct vector_call *call);
 int64_t vector_y_length(const struct vector_call *call);
 

@@ -4,6 +4,7 @@
 #include "backend/backend.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "transfer/watch.h"
 
 static void show_library(const struct library_info *library) {
     if (!library->path)
@@ -72,6 +73,11 @@ int command_info(char **arguments) {
     bool has_cuda = show_backend(&cuda_backend);
     bool has_opencl = show_backend(&opencl_backend);
     show_backend(&host_backend);
+    if (watch_probe() == HOIST_OK)
+        puts("\nWrite tracking is available, so reused matrices can stay on the device.");
+    else
+        printf("\nWrite tracking is not available, so no matrix stays on the device: %s\n",
+               last_error()->message);
     if (has_cuda || has_opencl)
         printf("\n`hoist run` will use %s.\n", has_cuda ? "cuda" : "opencl");
     else

@@ -96,6 +96,8 @@ static bool is_wanted(const struct spelling *spelling, const struct hallmarks *h
     /* Recovering any routine of level 3 takes gemm. */
     if (routine < LEVEL3_COUNT)
         return hallmarks->has_gemm[level3_types[routine]];
+    if (routine < FIRST_COPY_ROUTINE)
+        return hallmarks->is_blas;
     if (routine < FIRST_LAPACK_ROUTINE)
         return hallmarks->is_blas && spelling->interface == INTERFACE_FORTRAN;
     return hallmarks->getrf;

@@ -61,7 +61,8 @@ static void transpose(struct level3_call *call) {
         call->alpha.imaginary = -given.alpha.imaginary;
 }
 
-struct level3_call decode(enum routine routine, const struct raw_arguments *raw, int integer_bits) {
+struct level3_call decode_level3(enum routine routine, const struct raw_arguments *raw,
+                                 int integer_bits) {
     struct level3_call call = level3_blank(routine);
     call.trans_a = read_flag(raw, raw->trans_a, CBLAS_FIRST_TRANS, "NTC");
     call.trans_b = read_flag(raw, raw->trans_b, CBLAS_FIRST_TRANS, "NTC");
@@ -83,5 +84,51 @@ struct level3_call decode(enum routine routine, const struct raw_arguments *raw,
         transpose(&call);
     else if (raw->order && *raw->order != CBLAS_COLUMN_MAJOR)
         call.trans_a = call.uplo = INVALID_FLAG;
+    return call;
+}
+
+static void transpose_level2(struct level2_call *call) {
+    struct vector_call *product = &call->product;
+    struct vector_call given = *product;
+    product->m = given.n;
+    product->n = given.m;
+    product->uplo = exchanged(given.uplo, 'L', 'U');
+    product->trans = (char)(given.trans == 'C' ? 'N' : exchanged(given.trans, 'N', 'T'));
+    call->conjugates_a =
+        is_complex(given.type) && (given.operation == VECTOR_HEMV || given.trans == 'C');
+}
+
+/* The arithmetic is unsigned because the arguments are not yet known to be valid. */
+static struct vector read_vector(void *lowest, int64_t stride, int64_t length,
+                                 enum element_type type) {
+    uintptr_t back =
+        stride < 0 ? (uintptr_t)stride * ((uintptr_t)length - 1) * (uintptr_t)element_size(type)
+                   : 0;
+    return (struct vector){(char *)((uintptr_t)lowest - back), stride};
+}
+
+struct level2_call decode_level2(enum routine routine, const struct raw_arguments *raw,
+                                 int integer_bits) {
+    struct level2_call call = level2_blank(routine);
+    struct vector_call *product = &call.product;
+    enum element_type type = product->type;
+    product->trans = read_flag(raw, raw->trans_a, CBLAS_FIRST_TRANS, "NTC");
+    product->uplo = read_flag(raw, raw->uplo, CBLAS_FIRST_UPLO, "UL");
+    product->n = read_integer(raw->n, integer_bits);
+    product->m = raw->m ? read_integer(raw->m, integer_bits) : product->n;
+    product->alpha = read_scalar(raw->alpha, type, false);
+    product->beta = read_scalar(raw->beta, type, false);
+    product->a = (struct matrix){raw->a, read_integer(raw->lda, integer_bits)};
+    if (product->trans == 'C')
+        product->trans = adjoint_flag(type);
+
+    if (raw->order && *raw->order == CBLAS_ROW_MAJOR)
+        transpose_level2(&call);
+    else if (raw->order && *raw->order != CBLAS_COLUMN_MAJOR)
+        product->trans = product->uplo = INVALID_FLAG;
+    product->x =
+        read_vector(raw->b, read_integer(raw->ldb, integer_bits), vector_x_length(product), type);
+    product->y =
+        read_vector(raw->c, read_integer(raw->ldc, integer_bits), vector_y_length(product), type);
     return call;
 }

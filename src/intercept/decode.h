@@ -3,6 +3,7 @@
 #define HOIST_INTERCEPT_DECODE_H
 
 #include "base/blas_abi.h"
+#include "base/level2.h"
 #include "base/level3.h"
 
 /* The address of each argument; null for those that the routine does not take. */
@@ -21,6 +22,9 @@ char read_letter(const void *flag);
 int64_t read_integer(const void *integer, int bits);
 
 /* Invalid arguments give an invalid record. */
-struct level3_call decode(enum routine routine, const struct raw_arguments *raw, int integer_bits);
+struct level3_call decode_level3(enum routine routine, const struct raw_arguments *raw,
+                                 int integer_bits);
+struct level2_call decode_level2(enum routine routine, const struct raw_arguments *raw,
+                                 int integer_bits);
 
 #endif

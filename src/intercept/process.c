@@ -12,8 +12,9 @@
 #include "base/signals.h"
 #include "intercept/registry.h"
 #include "offload/cost.h"
-#include "offload/engine.h"
 #include "offload/lease.h"
+#include "offload/reuse.h"
+#include "offload/start_up.h"
 
 _Atomic uint64_t unvisited_work;
 
@@ -29,6 +30,7 @@ static void after_fork(void) {
         report_clear();
     reporter = getpid();
     lease_after_fork();
+    reuse_after_fork();
 }
 
 static void configure(void) {
@@ -67,7 +69,7 @@ static void append_report(const struct text *line) {
 
 static void write_report(void) {
     static char buffer[128 * KIB];
-    struct report_context context = {engine_backend_name(&options), hoist_registry.skipped,
+    struct report_context context = {backend_name(&options), hoist_registry.skipped,
                                      hoist_registry.skipped_count};
     bool has_news = report_has_calls() || context.skipped_count > 0;
     if (options.report[0] && has_news) {

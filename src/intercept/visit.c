@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/lapack_abi.h"
 #include "intercept/process.h"
+#include "offload/lapack/cost.h"
 
 struct registry hoist_registry;
 
@@ -59,9 +60,15 @@ int visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routin
     return slot->integer_bits;
 }
 
-bool visit_level3(struct visit *visit, const struct raw_arguments *raw) {
-    struct level3_call call = decode(visit->routine, raw, visit->slot->integer_bits);
-    visit->outcome = engine_level3(process_options(), &visit->slot->blas, &call);
+bool visit_blas(struct visit *visit, const struct raw_arguments *raw) {
+    const struct blas_slot *slot = visit->slot;
+    if (visit->routine < LEVEL3_COUNT) {
+        struct level3_call call = decode_level3(visit->routine, raw, slot->integer_bits);
+        visit->outcome = engine_level3(process_options(), &slot->blas, &call);
+    } else {
+        struct level2_call call = decode_level2(visit->routine, raw, slot->integer_bits);
+        visit->outcome = engine_level2(process_options(), &slot->blas, &call);
+    }
     innermost.forwards_all = false;
     return visit->outcome.done;
 }
@@ -69,9 +76,12 @@ bool visit_level3(struct visit *visit, const struct raw_arguments *raw) {
 bool visit_lapack(struct visit *visit, struct lapack_call *call) {
     lapack_complete(call);
     visit->outcome = engine_lapack(process_options(), &visit->slot->blas, call);
-    /* Where the data sent it back, the point is to get the library's own rounding. */
-    innermost.forwards_all =
-        visit->outcome.route == STAY_SINGULAR || visit->outcome.route == STAY_EXTREME;
+    /* Where the data sent it back, the point is to get the library's own rounding. And a factor
+     * that is being weighed must not be kept again as its triangles. */
+    enum route route = visit->outcome.route;
+    innermost.forwards_all = route == STAY_SINGULAR || route == STAY_EXTREME ||
+                             route == STAY_NOT_REUSED ||
+                             (route == STAY_START_UP && solves_with_factor(call));
     return visit->outcome.done;
 }
 
@@ -86,7 +96,7 @@ void visit_end(const struct visit *visit) {
         return;
     innermost = visit->enclosing;
     /* Most copies are never looked at, so a count of those that are left alone would mislead. */
-    bool is_copy = visit->routine >= LEVEL3_COUNT && visit->routine < FIRST_LAPACK_ROUTINE;
+    bool is_copy = visit->routine >= FIRST_COPY_ROUTINE && visit->routine < FIRST_LAPACK_ROUTINE;
     if (is_counting(process_options()) && (!is_copy || visit->outcome.done)) {
         report_count(visit->routine, visit->outcome.route,
                      (uint64_t)(nanoseconds_now() - visit->start_nanoseconds),

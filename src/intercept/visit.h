@@ -35,7 +35,7 @@ int visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routin
 
 /* Each returns true if the call is done. Otherwise the caller forwards it with nothing held, since
  * the library's xerbla may never return. */
-bool visit_level3(struct visit *visit, const struct raw_arguments *raw);
+bool visit_blas(struct visit *visit, const struct raw_arguments *raw);
 bool visit_lapack(struct visit *visit, struct lapack_call *call);
 bool visit_copy(struct visit *visit, const struct vector_copy *copy);
 

@@ -12,7 +12,8 @@ hoist_status attempt_run(struct attempt *attempt, struct link *link, const struc
     copiers_prefault(link->copiers, &output);
     hoist_status status = pipeline_run(link, &attempt->plan, pool);
     attempt->delivered = link->down.finished;
-    attempt->traffic = (struct traffic){link->up.bytes_moved, link->down.bytes_moved};
+    attempt->traffic =
+        (struct traffic){link->up.bytes_moved, .from_device = link->down.bytes_moved};
     return status;
 }
 

@@ -13,7 +13,8 @@ void caller_save(struct caller *caller) {
 }
 
 void caller_hold_signals(struct caller *caller) {
-    caller->mask = block_interruptions();
+    if (!caller->holds_signals)
+        caller->mask = block_interruptions();
     caller->holds_signals = true;
 }
 

@@ -6,10 +6,13 @@
 
 static const double SAFETY_FACTOR = 1.25;
 static const double CALL_SECONDS = 200e-6; /* waking the copiers, the first chunk and the last */
+static const double VECTOR_CALL_SECONDS = 80e-6;
 static const double STEP_SECONDS = 15e-6;
-static const double SOLVE_SECONDS_PER_ROW = 0.5e-6; /* trsm's chain of small kernels */
-static const double COMPOSED_LATENCY = 4;           /* how much longer those three are */
+static const double COMPOSED_LATENCY = 4; /* how much longer launches take */
+static const double KERNEL_BLOCK = 32;
 static const double COPY_BYTES_PER_CORE = 3e9;
+static const double PIN_CHECK_BYTES = 30e9;
+static const double SCANNED_BYTES = 2e12; /* of small pages */
 static const double LIKELY_SHARE_OF_PEAK = 0.7;
 static const double REFERENCE_BLAS_FLOPS = 4e9;
 
@@ -38,6 +41,31 @@ double link_seconds(const struct machine *machine, double bytes) {
     return bytes / fmin(COPY_BYTES_PER_CORE * machine->cores, machine->device.link_bytes);
 }
 
+double cpu_reading_seconds(double bytes, int64_t cores) {
+    /* Caches hold about so much, and serve each core far faster than memory does. */
+    if (bytes < fmax(32, 6 * (double)cores) * MIB)
+        return bytes / 55e9 / pow((double)cores, 0.9);
+    return bytes / 18e9 / pow((double)cores, 0.75);
+}
+
+double cpu_solving_seconds(double bytes, int64_t sides, int64_t cores) {
+    return cpu_reading_seconds(bytes, smaller(cores, larger(sides, 4)));
+}
+
+double solve_chain_seconds(int64_t order, int64_t sides) {
+    return (double)order * (sides == 1 ? 0.1e-6 : 0.5e-6);
+}
+
+double device_reading_seconds(const struct machine *machine, double bytes) {
+    return bytes / machine->device.memory_bytes + bytes / SCANNED_BYTES;
+}
+
+double seconds_to_keep(const struct machine *machine, const struct region *matrix) {
+    double span =
+        (double)(span_of(matrix->rows, matrix->columns, matrix->ld) * matrix->element_size);
+    return 2e-3 + link_seconds(machine, (double)region_bytes(matrix)) + span / PIN_CHECK_BYTES;
+}
+
 double latency_factor(const struct machine *machine) {
     return machine->device.is_composed ? COMPOSED_LATENCY : 1;
 }
@@ -50,9 +78,26 @@ double likely_seconds(double at_best) {
     return at_best / LIKELY_SHARE_OF_PEAK;
 }
 
+static int64_t right_sides(const struct level3_call *call) {
+    return call->side == 'L' ? call->n : call->m;
+}
+
+static double resident_bytes(const struct level3_call *call) {
+    double bytes = 0;
+    for (enum operand operand = 0; operand < OPERAND_C; operand++) {
+        struct region input = level3_operand(call, operand);
+        bytes += is_on_device(call, operand) ? (double)region_bytes(&input) : 0;
+    }
+    return bytes;
+}
+
+/* Only a call with a resident input can go although the CPU would be waiting for memory. */
 static double seconds_on_cores(const struct machine *machine, const struct level3_call *call,
                                int64_t cores) {
-    return level3_flops(call) / ((double)cores * core_flops_in(machine, call->type));
+    double bytes = resident_bytes(call);
+    return fmax(level3_flops(call) / ((double)cores * core_flops_in(machine, call->type)),
+                call->operation == OP_TRSM ? cpu_solving_seconds(bytes, right_sides(call), cores)
+                                           : cpu_reading_seconds(bytes, cores));
 }
 
 /* CLBlast never shares out a sum, so a small tile of C leaves most of the card idle. */
@@ -67,13 +112,16 @@ static double seconds_on_device(const struct machine *machine, const struct leve
     double flops = level3_flops(call);
     if (squares_diagonal_tiles(call, tiling))
         flops += flops / (double)tiling->grid.m;
+    /* A card's kernels do as much for a few columns as for a whole block of them. */
+    flops *= fmax(KERNEL_BLOCK / (double)smaller(call->m, call->n), 1);
     double latency = CALL_SECONDS + STEP_SECONDS * tiling->steps;
     if (call->operation == OP_TRSM) {
         int64_t chains = call->side == 'L' ? tiling->grid.n : tiling->grid.m;
-        latency +=
-            SOLVE_SECONDS_PER_ROW * (double)call->k * (double)divide_up(chains, COMPUTE_LANES);
+        latency += solve_chain_seconds(call->k, right_sides(call)) *
+                   (double)divide_up(chains, COMPUTE_LANES);
     }
     return latency_factor(machine) * latency + link_seconds(machine, tiling->bytes_moved) +
+           device_reading_seconds(machine, resident_bytes(call)) +
            flops / device_flops_in(machine, call->type) / share_of_card(machine, tiling);
 }
 
@@ -90,4 +138,26 @@ double expected_saving(const struct machine *machine, const struct cpu_blas *bla
                         : likely_seconds(seconds_on_cores(machine, call,
                                                           cpu_blas_threads(blas, machine->cores)));
     return on_cpu - seconds_on_device(machine, call, tiling);
+}
+
+double level2_gain(const struct machine *machine, const struct cpu_blas *blas,
+                   const struct level2_call *call) {
+    const struct vector_call *product = &call->product;
+    struct region matrix = level2_matrix(call);
+    double bytes = (double)region_bytes(&matrix);
+    double size = (double)matrix.element_size;
+    double vectors = size * (double)(vector_x_length(product) +
+                                     vector_y_length(product) * (is_zero(product->beta) ? 1 : 2));
+    bool is_gathered = product->x.stride != 1 || product->y.stride != 1 || call->conjugates_a ||
+                       !is_zero(product->beta);
+    double flops = (is_complex(product->type) ? 8 : 2) * (double)product->m * (double)product->n;
+    double on_device = latency_factor(machine) * VECTOR_CALL_SECONDS +
+                       (is_gathered ? 2 * vectors / COPY_BYTES_PER_CORE : 0) +
+                       link_seconds(machine, vectors) +
+                       fmax(device_reading_seconds(machine, bytes),
+                            flops / device_flops_in(machine, product->type));
+    if (!is_safely_faster(on_device, cpu_reading_seconds(bytes, machine->cores)))
+        return 0;
+    int threads = blas->is_reference ? 1 : cpu_blas_threads(blas, machine->cores);
+    return likely_seconds(cpu_reading_seconds(bytes, threads)) - on_device;
 }

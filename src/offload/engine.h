@@ -4,6 +4,7 @@
 
 #include "base/cpu_blas.h"
 #include "base/lapack.h"
+#include "base/level2.h"
 #include "base/options.h"
 #include "base/report.h"
 #include "transfer/spread.h"
@@ -18,14 +19,14 @@ struct outcome {
 struct outcome engine_level3(const struct options *options, const struct cpu_blas *blas,
                              const struct level3_call *call);
 
+struct outcome engine_level2(const struct options *options, const struct cpu_blas *blas,
+                             const struct level2_call *call);
+
 struct outcome engine_lapack(const struct options *options, const struct cpu_blas *library,
                              const struct lapack_call *call);
 
 /* Returns true if it has made the copy, which is never on the device. */
 bool engine_copy(const struct options *options, const struct cpu_blas *blas,
                  const struct vector_copy *copy);
-
-/* The report's name for the back end in use. */
-const char *engine_backend_name(const struct options *options);
 
 #endif

@@ -45,8 +45,8 @@ static void complain_once(const char *consequence) {
     complained = true;
 }
 
-/* Once the program has stopped calling, gives back the arena, which it may want itself, and ends
- * all of Hoist's threads, which would outlive a main thread that calls pthread_exit. */
+/* Once the program has stopped calling, gives back the device memory, which it may want itself, and
+ * ends all of Hoist's threads, which would outlive a main thread that calls pthread_exit. */
 static void *janitor_main(void *argument) {
     struct link *link = argument;
     const struct backend *backend = link->device->backend;
@@ -59,6 +59,7 @@ static void *janitor_main(void *argument) {
     }
     if (outlook != STAY_EXITING && backend->enter(link->device) == HOIST_OK) {
         link_release_arena(link);
+        residents_release(&link->residents, link->device);
         backend->leave(link->device);
     }
     copiers_end_threads(link->copiers);
@@ -90,7 +91,9 @@ static void before_exit(void) {
 static hoist_status open_link(const struct options *options, int cores, struct link **link) {
     struct device *device = NULL;
     TRY(backend_open_chosen(options, &device));
-    return link_open(device, cores - 1, USUAL_CHUNK_BYTES, link);
+    TRY(link_open(device, cores - 1, USUAL_CHUNK_BYTES, link));
+    (*link)->memory_limit = options->memory_limit;
+    return HOIST_OK;
 }
 
 static void start(const struct options *options, int cores) {
@@ -182,6 +185,7 @@ enum route lease_return(enum routine routine, hoist_status status) {
         if (device_drain(device) != HOIST_OK || errors >= ERRORS_TOLERATED)
             give_up();
     }
+    residents_end_call(&started_link->residents, device);
     device->backend->leave(device);
     /* A routine's first use may add the vendor's exit handlers, and the last added runs first. */
     if (!routine_used[routine])

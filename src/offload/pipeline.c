@@ -54,7 +54,8 @@ static hoist_status advance_steps(struct pipeline *pipeline) {
 
     struct level3_call call = step->call;
     for (enum operand operand = 0; operand < OPERAND_COUNT; operand++)
-        call.matrices[operand].data = pipeline->link->arena + step->places[operand];
+        if (step->places[operand] != OUTSIDE_ARENA)
+            call.matrices[operand].data = pipeline->link->arena + step->places[operand];
     TRY(device->backend->level3(device, step->lane, &call));
     pipeline->started.steps++;
     pipeline->advanced = true;

@@ -82,6 +82,18 @@ static hoist_status add_upload(struct planner *planner, const struct tile_slot *
     return HOIST_OK;
 }
 
+static bool find_resident(const struct level3_call *call, const struct region *tile,
+                          struct matrix *found) {
+    for (enum operand operand = 0; operand < OPERAND_C; operand++) {
+        if (!is_on_device(call, operand))
+            continue;
+        struct region whole = level3_operand(call, operand);
+        if (region_find_in_copy(&whole, call->copies[operand], tile, found))
+            return true;
+    }
+    return false;
+}
+
 /* Gives one operand of a step its place on the device, with an upload if it needs one. */
 static hoist_status place_operand(struct planner *planner, const struct block_step *source,
                                   enum operand operand, struct planned_step *step,
@@ -90,6 +102,10 @@ static hoist_status place_operand(struct planner *planner, const struct block_st
     struct region region = is_output ? source->output : level3_operand(&source->call, operand);
     if (region.rows == 0)
         return HOIST_OK;
+    if (!is_output && find_resident(planner->call, &region, &step->call.matrices[operand])) {
+        step->places[operand] = OUTSIDE_ARENA;
+        return HOIST_OK;
+    }
     bool is_new = false;
     TRY(slots_find(&planner->slots, &region, is_output && planner->call->operation == OP_TRMM, slot,
                    &is_new));

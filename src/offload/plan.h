@@ -13,6 +13,8 @@ struct milestone {
 };
 
 /* Places on the device are offsets into the arena. */
+enum { OUTSIDE_ARENA = -1 };
+
 struct planned_transfer {
     struct milestone after;
     struct region region;
@@ -22,8 +24,8 @@ struct planned_transfer {
 
 struct planned_step {
     struct milestone after;
-    struct level3_call call; /* with the device's leading dimensions */
-    int64_t places[OPERAND_COUNT];
+    struct level3_call call;       /* with the device's leading dimensions */
+    int64_t places[OPERAND_COUNT]; /* OUTSIDE_ARENA if `call` has the address */
     int lane;
 };
 

@@ -31,6 +31,11 @@ const struct backend *current_backend(const struct options *options) {
     return device ? device->backend : backend_for(options->backend);
 }
 
+const char *backend_name(const struct options *options) {
+    bool in_use = options->backend != BACKEND_AUTO || lease_device();
+    return in_use ? current_backend(options)->name : "none";
+}
+
 bool device_lacks(enum element_type type) {
     const struct device *device = lease_device();
     return device && is_double(type) && !device->info.has_fp64;

@@ -10,6 +10,9 @@ struct machine current_machine(void);
 /* The one that has started, or else the one that will be tried first. */
 const struct backend *current_backend(const struct options *options);
 
+/* The report's name for the back end in use. */
+const char *backend_name(const struct options *options);
+
 /* False until the device has started. */
 bool device_lacks(enum element_type type);
 

@@ -5,6 +5,7 @@
 
 enum {
     INPUT_TILE_ELEMENTS = 4 << 20,
+    THIN_TILE_ELEMENTS = 128 << 10,
     COMPOSED_SIDE = 1024,
     KERNEL_GRANULE = 128,
     /* A narrower window would spend its time waiting for the link. */
@@ -38,8 +39,8 @@ static struct extents preferred_tile(const struct level3_call *call, int64_t lea
     if (is_sided(call->operation)) {
         /* A's tiles are square, so each step is shallow and must be wide to be worth its launch. */
         bool left = call->side == 'L';
-        int64_t order = balanced(call->k, side);
-        int64_t breadth = (call->operation == OP_TRSM ? 2 : 1) * side * side / order;
+        int64_t order = balanced(call->k, is_on_device(call, OPERAND_A) ? call->k : side);
+        int64_t breadth = (call->operation == OP_TRSM ? 2 : 1) * side * side / smaller(order, side);
         tile.m = left ? order : balanced(call->m, breadth);
         tile.n = left ? balanced(call->n, breadth) : order;
     } else {
@@ -48,7 +49,12 @@ static struct extents preferred_tile(const struct level3_call *call, int64_t lea
     }
     /* Longer sums run a little faster, which outweighs their slower start in a long call. */
     int64_t depth = (double)call->m * (double)call->n < 12000.0 * 12000.0 ? 1 : 2;
-    tile.k = balanced(call->k, depth * INPUT_TILE_ELEMENTS / larger(tile.m, tile.n));
+    depth = depth * INPUT_TILE_ELEMENTS / larger(tile.m, tile.n);
+    /* Only what crosses the link need be cut up. */
+    if (is_on_device(call, OPERAND_A) || is_on_device(call, OPERAND_B))
+        depth =
+            larger(depth, THIN_TILE_ELEMENTS / (is_on_device(call, OPERAND_A) ? tile.n : tile.m));
+    tile.k = balanced(call->k, depth);
     return tile;
 }
 
@@ -71,7 +77,7 @@ static struct footprint footprint_of(const struct level3_call *call, struct exte
     struct level3_call one = tile_call(call, tile);
     struct region whole = level3_operand(call, operand);
     struct region piece = level3_operand(&one, operand);
-    if (whole.rows == 0)
+    if (whole.rows == 0 || is_on_device(call, operand))
         return (struct footprint){0};
     double down = (double)divide_up(whole.rows, piece.rows);
     double across = (double)divide_up(whole.columns, piece.columns);

@@ -3,6 +3,7 @@
 #define HOIST_TRANSFER_LINK_H
 
 #include "transfer/channel.h"
+#include "transfer/residents.h"
 
 struct link {
     struct device *device;
@@ -10,6 +11,8 @@ struct link {
     struct channel up, down;
     char *arena; /* device memory, kept from call to call */
     size_t arena_bytes;
+    struct residents residents;
+    size_t memory_limit; /* for those two */
 };
 
 /* Takes over the device, and closes it on failure. */
@@ -22,9 +25,12 @@ void link_close(struct link *link);
 /* How large the arena could be made, leaving some room to the vendor's libraries. */
 hoist_status link_arena_limit(struct link *link, size_t *bytes);
 
-/* Does not keep the contents. */
+/* Does not keep the contents. Residents give way to it. */
 hoist_status link_grow_arena(struct link *link, size_t bytes);
 void link_release_arena(struct link *link);
+
+/* Gives a copy its memory, if that leaves room for an arena of `spare` bytes. */
+hoist_status link_add_resident(struct link *link, struct resident *copy, size_t spare);
 
 /* Ends a round of a loop that polls the device: helps the copiers, or waits a little. */
 void link_end_round(struct link *link, bool advanced, int64_t *idle_rounds);

@@ -87,4 +87,4 @@ def test_the_library_needs_only_glibc(build):
 
 def test_the_preloaded_library_exports_no_name_of_anyone_elses(build):
     names = exports_of(build / "lib/hoist/libhoist-intercept.so")
-    assert {name for name in names if not name.startswith("hoist_")} == {"_exit", "_Exit"}
+    assert {name for name in names if not name.startswith("hoist_")} == {"_exit", "_Exit", "ioctl"}

@@ -19,7 +19,13 @@ DRIVER_FUNCTIONS(DECLARE)
             return begun;    \
     } while (0)
 
-enum { INVALID_VALUE = 1, LAUNCH_FAILED = 719, MAX_STREAMS = 64, MAX_SPANS = 64 };
+enum {
+    INVALID_VALUE = 1,
+    ALREADY_REGISTERED = 712,
+    LAUNCH_FAILED = 719,
+    MAX_STREAMS = 64,
+    MAX_SPANS = 320
+};
 
 struct work {
     STAILQ_ENTRY(work) next;
@@ -186,11 +192,11 @@ int cuDeviceGetPCIBusId(char *name, int size, int device) {
 
 /* Device 0 is like an H100. Device 1 is a small card with next to no double precision. */
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
-    const int values[] = {[ATTRIBUTE_KILOHERTZ] = 1900000,
-                          [ATTRIBUTE_MULTIPROCESSORS] = device ? 8 : 132,
-                          [ATTRIBUTE_MAJOR] = device ? 8 : 9,
-                          [ATTRIBUTE_MINOR] = device ? 6 : 0,
-                          [ATTRIBUTE_DOUBLE_RATIO] = device ? 64 : 2};
+    const int values[] = {
+        [ATTRIBUTE_KILOHERTZ] = 1900000,           [ATTRIBUTE_MULTIPROCESSORS] = device ? 8 : 132,
+        [ATTRIBUTE_MEMORY_KILOHERTZ] = 2600000,    [ATTRIBUTE_BUS_BITS] = device ? 128 : 5120,
+        [ATTRIBUTE_MAJOR] = device ? 8 : 9,        [ATTRIBUTE_MINOR] = device ? 6 : 0,
+        [ATTRIBUTE_DOUBLE_RATIO] = device ? 64 : 2};
     *value = values[attribute];
     return may_fail();
 }
@@ -278,9 +284,14 @@ int cuPointerGetAttribute(void *value, int attribute, cuda_address address) {
 }
 
 int cuMemHostRegister_v2(void *host, size_t bytes, unsigned flags) {
-    (void)flags;
     BEGIN(fake_cuda_begin_call());
-    set_span(pins, NULL, memset(host, 0xff, bytes), bytes);
+    char *start = host;
+    for (int i = 0; i < MAX_SPANS; i++)
+        if (start < pins[i].start + pins[i].bytes && pins[i].start < start + bytes)
+            return ALREADY_REGISTERED;
+    if (flags != REGISTER_READ_ONLY)
+        memset(host, 0xff, bytes);
+    set_span(pins, NULL, host, bytes);
     return 0;
 }
 

@@ -87,7 +87,7 @@ def test_loading_a_blas_and_calling_nothing_reports_nothing(hoist):
         "--summary", sys.executable, "-c", "import ctypes; ctypes.CDLL('libblas.so.3')"
     )
     assert result.reports == []
-    assert "made no level-3 or LAPACK call" in result.stderr
+    assert "made no call that Hoist handles" in result.stderr
 
 
 def test_a_static_program_runs_with_a_word_of_why(hoist, compile_c):

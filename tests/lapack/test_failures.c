@@ -97,7 +97,8 @@ static struct trip run_with_failure(enum family family, struct operands *operand
                                     bool sticky, bool *has_failed) {
     struct lapack_call call = call_on(operands, family);
     fake_cuda_fail_at(nth, sticky);
-    struct trip trip = driver_run(fake_link, &library, &call, INT64_MAX, (struct thread_pool){0});
+    struct trip trip =
+        driver_run(fake_link, &library, &call, (struct matrix){0}, (struct thread_pool){0});
     *has_failed = fake_cuda_has_failed();
     fake_cuda_fail_at(0, false);
     assert_ok(device_drain(fake_link->device));
@@ -196,7 +197,7 @@ static void each_32_bit_limit_is_kept(void **state) {
         struct lapack_call call = call_on(&operands, limits[i / 2].family);
         call.m = call.n = call.k = i % 2 ? limits[i / 2].above : limits[i / 2].below;
         struct trip trip =
-            driver_run(fake_link, &library, &call, INT64_MAX, (struct thread_pool){0});
+            driver_run(fake_link, &library, &call, (struct matrix){0}, (struct thread_pool){0});
         assert_ok(trip.status);
         assert_int_equal(trip.route, i % 2 ? STAY_TOO_LARGE : STAY_NO_MEMORY);
     }

@@ -37,6 +37,9 @@ def run_tester(reference_blas):
     def run_tester(hoist, program, settings_file, edit, width=""):
         folder = installed(reference_blas.with_name("lapack" + width))
         hoist.add_libraries(f"{folder}:{reference_blas}{width}")
+        if "eig" in program or "opencl" in hoist.options:
+            # They would spend most of their time offloading tiny products with a vector.
+            hoist.options.append("--residency=off")
         # The eigenproblem tester keeps its matrices on the stack.
         limits = resource.getrlimit(resource.RLIMIT_STACK)
         resource.setrlimit(resource.RLIMIT_STACK, (64 << 20, limits[1]))

@@ -2,8 +2,8 @@
 #include "support/problem.h"
 #include "support/testing.h"
 
-static const struct machine SERVER = {16, 80e9, {50e12, 25e12, 51e9, false}};
-static const struct machine WORKSTATION = {16, 80e9, {30e12, 0.5e12, 25e9, false}};
+static const struct machine SERVER = {16, 80e9, {50e12, 25e12, 51e9, 2.8e12, false}};
+static const struct machine WORKSTATION = {16, 80e9, {30e12, 0.5e12, 25e9, 800e9, false}};
 
 static struct level3_call product(enum routine routine, int64_t m, int64_t n, int64_t k) {
     struct level3_call call = level3_blank(routine);
@@ -43,7 +43,7 @@ static void streaming_goes_only_with_enough_memory(void **state) {
 
 static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
     (void)state;
-    const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12, false}};
+    const struct machine slowest_cpu = {1, 55e9, {1e15, 1e15, 1e12, 1e15, false}};
     uint64_t random = 1;
     for (int round = 0; round < 3000; round++) {
         struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 50000);
@@ -53,8 +53,27 @@ static void the_quick_test_for_thin_calls_agrees_with_the_model(void **state) {
         if (is_small_work(call.m, call.n, call.k, SMALLEST_WORK))
             assert_false(goes(&slowest_cpu, call, INT64_MAX));
     }
-    assert_true(is_small_work(20000, SMALLEST_LENGTH - 1, 20000, SMALLEST_WORK));
+    assert_true(is_small_work(20000, 20000, SMALLEST_LENGTH - 1, SMALLEST_WORK));
     assert_false(is_small_work(1, 1, 1, 0));
+}
+
+static double gain_of_gemv(const struct machine *machine, int64_t m, int64_t n) {
+    struct level2_call call = level2_blank(ROUTINE_dgemv);
+    call.product = (struct vector_call){VECTOR_GEMV, TYPE_D,    'N',           .m = m,
+                                        .n = n,      .a.ld = m, .x.stride = 1, .y.stride = 1};
+    return level2_gain(machine, &(struct cpu_blas){0}, &call);
+}
+
+static void a_resident_matrix_lets_thin_calls_go(void **state) {
+    (void)state;
+    struct level3_call thin = product(ROUTINE_dgemm, 20000, 4, 20000);
+    assert_false(goes(&SERVER, thin, INT64_MAX));
+    thin.copies[OPERAND_A].data = (char *)&thin;
+    assert_true(goes(&SERVER, thin, INT64_MAX));
+    assert_true(gain_of_gemv(&SERVER, 8000, 8000) > 0);
+    assert_true(gain_of_gemv(&WORKSTATION, 8000, 8000) > 0);
+    assert_false(gain_of_gemv(&SERVER, 1500, 1500) > 0);
+    assert_false(gain_of_gemv(&SERVER, 50000000, 2) > 0);
 }
 
 static bool lapack_goes(const struct machine *machine, struct lapack_call call) {
@@ -113,6 +132,7 @@ static void huge_shapes_get_bounded_tiles(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_calls_that_repay_the_link_go),
+        cmocka_unit_test(a_resident_matrix_lets_thin_calls_go),
         cmocka_unit_test(a_card_with_slow_doubles_gets_only_singles),
         cmocka_unit_test(lapack_goes_only_where_it_repays_the_link_and_the_card),
         cmocka_unit_test(streaming_goes_only_with_enough_memory),

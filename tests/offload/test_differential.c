@@ -109,13 +109,13 @@ static void only_what_is_needed_crosses(void **state) {
         double beta;
         struct traffic expected;
     } cases[] = {
-        {ROUTINE_dgemm, 0, {FULL + FULL, FULL}},
-        {ROUTINE_dgemm, 1, {FULL + FULL + FULL, FULL}},
-        {ROUTINE_dsymm, 0, {TRIANGLE + FULL, FULL}},
-        {ROUTINE_dsyrk, 0, {FULL, TRIANGLE}},
-        {ROUTINE_dsyr2k, 1, {FULL + FULL + TRIANGLE, TRIANGLE}},
-        {ROUTINE_dtrmm, 0, {TRIANGLE + FULL, FULL}},
-        {ROUTINE_dtrsm, 0, {TRIANGLE + FULL, FULL}},
+        {ROUTINE_dgemm, 0, {FULL + FULL, .from_device = FULL}},
+        {ROUTINE_dgemm, 1, {FULL + FULL + FULL, .from_device = FULL}},
+        {ROUTINE_dsymm, 0, {TRIANGLE + FULL, .from_device = FULL}},
+        {ROUTINE_dsyrk, 0, {FULL, .from_device = TRIANGLE}},
+        {ROUTINE_dsyr2k, 1, {FULL + FULL + TRIANGLE, .from_device = TRIANGLE}},
+        {ROUTINE_dtrmm, 0, {TRIANGLE + FULL, .from_device = FULL}},
+        {ROUTINE_dtrsm, 0, {TRIANGLE + FULL, .from_device = FULL}},
     };
     uint64_t random = 4;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

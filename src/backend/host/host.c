@@ -56,6 +56,8 @@ static hoist_status describe(int index, struct device_info *info) {
                                            (size_t)sysconf(_SC_PAGESIZE),
                                  .has_fp64 = true,
                                  .speed = TYPICAL_DEVICE_SPEED};
+    /* The program's own matrices share this memory. */
+    info->largest_arena = info->memory / 8;
     return HOIST_OK;
 }
 
@@ -96,8 +98,7 @@ static void leave(struct device *device) {
 }
 
 static hoist_status free_memory(struct device *device, size_t *bytes) {
-    /* The program's own matrices share this memory. */
-    *bytes = device->info.memory / 8;
+    *bytes = device->info.memory;
     return HOIST_OK;
 }
 

@@ -77,6 +77,9 @@ static struct arithmetic arithmetic_of(ocl_device id, const char *name) {
     return (struct arithmetic){8, 32};
 }
 
+/* OpenCL does not tell the memory's speed. Few cards do more for each byte that they can read. */
+static const double FLOPS_A_BYTE = 40;
+
 static struct device_speed speed_of(ocl_device id, const struct device_info *info) {
     struct arithmetic arithmetic =
         info->is_gpu ? arithmetic_of(id, info->name) : (struct arithmetic){4, 2};
@@ -88,9 +91,9 @@ static struct device_speed speed_of(ocl_device id, const struct device_info *inf
     if (ocl.clGetDeviceInfo(id, OCL_DEVICE_PCI_BUS_INFO_KHR, sizeof place, place, NULL) == 0)
         snprintf(bus_id, sizeof bus_id, "%04x:%02x:%02x.%x", place[0], place[1], place[2],
                  place[3]);
-    return (struct device_speed){single_flops,
-                                 info->has_fp64 ? single_flops / arithmetic.double_ratio : 0,
-                                 pci_link_bytes(bus_id), .is_composed = true};
+    return (struct device_speed){
+        single_flops, info->has_fp64 ? single_flops / arithmetic.double_ratio : 0,
+        pci_link_bytes(bus_id), single_flops / FLOPS_A_BYTE, .is_composed = true};
 }
 
 hoist_status card_describe(int index, struct device_info *info) {

@@ -93,7 +93,8 @@ static struct effort effort_of(const struct lapack_call *call) {
     bool with_vectors = lapack_gives_vectors(call);
     struct effort lu = blocked(least * least * (most - least / 3), least, 3e-6 + most * 0.2e-9);
     struct effort cholesky = blocked(n * n * n / 3, n, 0.6e-6);
-    struct effort two_solves = solving(2 * n * n * sides, n, 2e-6);
+    double solve_seconds_a_row = solve_chain_seconds(1, call->nrhs);
+    struct effort two_solves = solving(2 * n * n * sides, n, 2 * solve_seconds_a_row);
     struct effort inverse = blocked(n * n * n / 3, n, 0.6e-6);
     inverse.device_flops *= 3;
     switch (call->family) {
@@ -113,7 +114,7 @@ static struct effort effort_of(const struct lapack_call *call) {
     case FAMILY_POTRI:
         return both(inverse, inverse);
     case FAMILY_TRTRS:
-        return solving(n * n * sides, n, 0.6e-6);
+        return solving(n * n * sides, n, solve_seconds_a_row);
     case FAMILY_TRTRI:
         return inverse;
     case FAMILY_GEQRF:
@@ -147,6 +148,12 @@ static double operations_per_flop(enum element_type type) {
     return is_complex(type) ? 4 : 1;
 }
 
+/* The bytes of its factor that a solve goes through. */
+static double factor_traffic(const struct lapack_call *call) {
+    double square = (double)call->n * (double)call->n * (double)element_size(call->type);
+    return call->family == FAMILY_TRTRS ? square / 2 : square;
+}
+
 double lapack_seconds_on_cores(const struct machine *machine, const struct lapack_call *call,
                                int64_t cores) {
     struct effort effort = effort_of(call);
@@ -154,19 +161,21 @@ double lapack_seconds_on_cores(const struct machine *machine, const struct lapac
     for (enum cpu_work work = 0; work < CPU_WORK_COUNT; work++)
         flops += effort.cpu_flops[work] / pow((double)cores, cpu_works[work].scaling) /
                  (is_complex(call->type) ? cpu_works[work].complex_gain : 1);
-    return flops * operations_per_flop(call->type) / core_flops_in(machine, call->type);
+    double seconds = flops * operations_per_flop(call->type) / core_flops_in(machine, call->type);
+    if (!solves_with_factor(call))
+        return seconds;
+    return fmax(seconds, cpu_solving_seconds(factor_traffic(call), call->nrhs, cores));
 }
 
 /* Counts every operand both ways, but for factors that are only read, and vectors that are not. */
-static double bytes_moved(const struct lapack_call *call) {
+static double bytes_moved(const struct lapack_call *call, enum lapack_operand first) {
     enum family family = call->family;
-    bool only_reads_a = family == FAMILY_GETRS || family == FAMILY_POTRS ||
-                        family == FAMILY_TRTRS || family == FAMILY_ORMQR ||
-                        family == FAMILY_GELSD || call->job_u;
+    bool only_reads_a =
+        solves_with_factor(call) || family == FAMILY_ORMQR || family == FAMILY_GELSD || call->job_u;
     double crossings[] = {
         [LAPACK_A] = only_reads_a ? 1 : 2, [LAPACK_B] = 2, [LAPACK_U] = 1, [LAPACK_V] = 1};
     double bytes = 0;
-    for (enum lapack_operand operand = LAPACK_A; operand <= LAPACK_V; operand++) {
+    for (enum lapack_operand operand = first; operand <= LAPACK_V; operand++) {
         struct region region = lapack_operand(call, operand);
         bytes += crossings[operand] * (region.part == PART_ALL ? 1 : 0.6) * (double)region.rows *
                  (double)region.columns * (double)region.element_size;
@@ -185,12 +194,22 @@ static double panel_seconds(const struct machine *machine, const struct lapack_c
     return flops * operations_per_flop(call->type) / (0.25 * core_flops_in(machine, call->type));
 }
 
-double lapack_seconds_on_device(const struct machine *machine, const struct lapack_call *call) {
+static double seconds_on_device(const struct machine *machine, const struct lapack_call *call,
+                                double bytes) {
     struct effort effort = effort_of(call);
     double width = (double)element_size(call->type) / 8;
     double latency = CALL_SECONDS + effort.chain_seconds * (is_complex(call->type) ? 1.5 : 1);
     return latency_factor(machine) * latency + panel_seconds(machine, call) +
-           effort.reduction_seconds * width + link_seconds(machine, bytes_moved(call)) +
+           effort.reduction_seconds * width + link_seconds(machine, bytes) +
            effort.device_flops * operations_per_flop(call->type) /
                device_flops_in(machine, call->type);
+}
+
+double lapack_seconds_on_device(const struct machine *machine, const struct lapack_call *call) {
+    return seconds_on_device(machine, call, bytes_moved(call, LAPACK_A));
+}
+
+double lapack_seconds_with_copy(const struct machine *machine, const struct lapack_call *call) {
+    return seconds_on_device(machine, call, bytes_moved(call, LAPACK_B)) +
+           device_reading_seconds(machine, factor_traffic(call));
 }

@@ -21,4 +21,13 @@ double lapack_seconds_on_cores(const struct machine *machine, const struct lapac
 
 double lapack_seconds_on_device(const struct machine *machine, const struct lapack_call *call);
 
+/* Whether the call only reads A, as a factor to solve with. */
+static inline bool solves_with_factor(const struct lapack_call *call) {
+    return call->family == FAMILY_GETRS || call->family == FAMILY_POTRS ||
+           call->family == FAMILY_TRTRS;
+}
+
+/* The same for such a call if the device has its factor. */
+double lapack_seconds_with_copy(const struct machine *machine, const struct lapack_call *call);
+
 #endif

@@ -20,7 +20,7 @@ static void direct(void *trip) {
     trip_run(trip);
 }
 
-static void make_room(struct trip *trip, size_t memory_limit) {
+static void make_room(struct trip *trip) {
     struct link *link = trip->link;
     size_t needed = trip_rehearse(trip);
     hoist_status refusal = trip->status;
@@ -31,7 +31,7 @@ static void make_room(struct trip *trip, size_t memory_limit) {
     size_t available = link->arena_bytes;
     if (trip_is_live(trip) && needed > available)
         trip->status = link_arena_limit(link, &available);
-    if (needed > memory_limit || needed > available)
+    if (needed > available)
         trip_decline(trip, STAY_NO_MEMORY);
     if (trip_is_live(trip))
         trip->status = link_grow_arena(link, needed);
@@ -46,17 +46,18 @@ static void prefault_vectors(struct link *link, const struct lapack_call *call) 
 }
 
 struct trip driver_run(struct link *link, const struct cpu_blas *library,
-                       const struct lapack_call *call, size_t memory_limit,
+                       const struct lapack_call *call, struct matrix copy_of_a,
                        struct thread_pool pool) {
     /* A factorisation on the CPU needs the pool's threads between the moves. */
     struct trip trip = {call,
                         library,
                         link,
                         drivers[call->family]->run,
+                        .copy_of_a = copy_of_a,
                         .pool = pool,
                         .has_copiers = link->device->backend->solver,
                         .route = OFFLOADED};
-    make_room(&trip, memory_limit);
+    make_room(&trip);
     if (!trip_is_live(&trip))
         return trip;
     if (trip.has_copiers) {

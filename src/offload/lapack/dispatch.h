@@ -14,7 +14,7 @@ enum route driver_screen(const struct lapack_call *call, const struct cpu_blas *
 /* Call it inside the back end's enter and leave, with its solver started. The trip that it
  * returns tells how it went; it has no memory to free. */
 struct trip driver_run(struct link *link, const struct cpu_blas *library,
-                       const struct lapack_call *call, size_t memory_limit,
+                       const struct lapack_call *call, struct matrix copy_of_a,
                        struct thread_pool pool);
 
 #endif

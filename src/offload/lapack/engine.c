@@ -8,17 +8,25 @@
 #include "offload/lapack/cost.h"
 #include "offload/lapack/dispatch.h"
 #include "offload/lease.h"
+#include "offload/reuse.h"
 #include "offload/start_up.h"
 
-static bool is_faster(const struct machine *machine, const struct lapack_call *call) {
-    return is_safely_faster(lapack_seconds_on_device(machine, call),
+static double seconds_on_device(const struct machine *machine, const struct lapack_call *call,
+                                bool has_copy) {
+    return has_copy ? lapack_seconds_with_copy(machine, call)
+                    : lapack_seconds_on_device(machine, call);
+}
+
+static bool is_faster(const struct machine *machine, const struct lapack_call *call,
+                      bool has_copy) {
+    return is_safely_faster(seconds_on_device(machine, call, has_copy),
                             lapack_seconds_on_cores(machine, call, machine->cores));
 }
 
 static double saving_on(const struct machine *machine, const struct lapack_call *call,
-                        int64_t cores) {
+                        int64_t cores, bool has_copy) {
     return likely_seconds(lapack_seconds_on_cores(machine, call, cores)) -
-           lapack_seconds_on_device(machine, call);
+           seconds_on_device(machine, call, has_copy);
 }
 
 /* The signs of vectors depend on the route, and MPI ranks that repeat one decomposition must agree.
@@ -26,13 +34,14 @@ static double saving_on(const struct machine *machine, const struct lapack_call 
  * start by itself, on a standard machine. Only a card that proves too slow turns it back. */
 static enum route weigh_vectors(const struct options *options, const struct lapack_call *call) {
     struct machine machine = {16, 80e9, TYPICAL_DEVICE_SPEED};
-    if (saving_on(&machine, call, machine.cores) < full_start_seconds(options, true))
+    if (saving_on(&machine, call, machine.cores, false) < full_start_seconds(options, true))
         return STAY_TOO_SMALL;
     machine.device = current_machine().device;
-    return is_faster(&machine, call) ? OFFLOADED : STAY_TOO_SMALL;
+    return is_faster(&machine, call, false) ? OFFLOADED : STAY_TOO_SMALL;
 }
 
-static enum route weigh(const struct options *options, const struct lapack_call *call) {
+static enum route weigh(const struct options *options, const struct lapack_call *call,
+                        bool has_copy) {
     if (device_lacks(call->type))
         return STAY_NO_FP64;
     /* The program's library is as good at these, and its own calls may still be offloaded. */
@@ -43,7 +52,7 @@ static enum route weigh(const struct options *options, const struct lapack_call 
     if (lapack_gives_vectors(call))
         return weigh_vectors(options, call);
     struct machine machine = current_machine();
-    return is_faster(&machine, call) ? OFFLOADED : STAY_TOO_SMALL;
+    return is_faster(&machine, call, has_copy) ? OFFLOADED : STAY_TOO_SMALL;
 }
 
 static bool is_enough(int64_t given, int64_t least, int64_t best) {
@@ -57,35 +66,64 @@ static bool has_workspace(const struct lapack_call *call, struct workspace_sizes
            is_enough(call->liwork, least.liwork, best.liwork);
 }
 
-static double saving_over(const struct cpu_blas *library, const struct lapack_call *call) {
+static double saving_over(const struct cpu_blas *library, const struct lapack_call *call,
+                          bool has_copy) {
     struct machine machine = current_machine();
-    return saving_on(&machine, call, cpu_blas_threads(library, machine.cores));
+    return saving_on(&machine, call, cpu_blas_threads(library, machine.cores), has_copy);
+}
+
+static struct claim claim_factor(const struct options *options, const struct cpu_blas *library,
+                                 const struct lapack_call *call, struct caller *caller) {
+    struct prospect prospect = {lapack_operand(call, LAPACK_A), .needs_solver = true};
+    if (!solves_with_factor(call) || !may_be_kept(options, &prospect.matrix) ||
+        weigh(options, call, true) != OFFLOADED)
+        return (struct claim){.route = STAY_TOO_SMALL};
+    prospect.gain = saving_over(library, call, true);
+    if (weigh(options, call, false) == OFFLOADED)
+        prospect.gain -= saving_over(library, call, false);
+    caller_hold_signals(caller);
+    struct claim claim = reuse_claim(options, &prospect);
+    claim_confirm(&claim);
+    return claim;
+}
+
+/* A call that would have gone with its factor resident says why that is not. */
+static enum route weigh_claimed(const struct options *options, const struct lapack_call *call,
+                                const struct claim *claim) {
+    enum route route = weigh(options, call, claim->watch);
+    return route == STAY_TOO_SMALL && !claim->watch ? claim->route : route;
 }
 
 static enum route decide(const struct options *options, const struct cpu_blas *library,
-                         const struct lapack_call *call) {
-    enum route route = weigh(options, call);
+                         const struct lapack_call *call, const struct claim *claim) {
+    enum route route = weigh_claimed(options, call, claim);
     if (route == OFFLOADED)
         route = lease_solver_outlook();
-    if (route != OFFLOADED || lapack_gives_vectors(call))
+    if (route != OFFLOADED || lapack_gives_vectors(call) || claim->watch)
         return route;
-    return start_has_paid_off(options, true, saving_over(library, call)) ? OFFLOADED
-                                                                         : STAY_START_UP;
+    return start_has_paid_off(options, true, saving_over(library, call, false)) ? OFFLOADED
+                                                                                : STAY_START_UP;
 }
 
 static struct outcome offload(const struct options *options, const struct cpu_blas *library,
-                              const struct lapack_call *call) {
+                              const struct lapack_call *call, struct claim *claim) {
     struct link *link = NULL;
     enum route route = lease_take(options, current_machine().cores, &link);
     if (route != OFFLOADED)
         return (struct outcome){.route = route};
 
-    struct trip trip = {.status = lease_start_solver(), .route = weigh(options, call)};
+    struct trip trip = {.status = lease_start_solver(),
+                        .route = weigh_claimed(options, call, claim)};
     if (trip_is_live(&trip) &&
-        !compiling_has_paid_off(options, call->type, saving_over(library, call)))
+        !compiling_has_paid_off(options, call->type, saving_over(library, call, claim->watch)))
         trip.route = STAY_START_UP;
+    if (trip_is_live(&trip) && claim->watch) {
+        struct region b = lapack_operand(call, LAPACK_B);
+        trip.status = claim_place(claim, link, 2 * (size_t)region_bytes(&b), lease_pool(library));
+        trip.route = weigh_claimed(options, call, claim);
+    }
     if (trip_is_live(&trip))
-        trip = driver_run(link, library, call, options->memory_limit, lease_pool(library));
+        trip = driver_run(link, library, call, claim->on_device, lease_pool(library));
     if (trip.status != HOIST_OK && trip.has_overwritten) {
         say("stopping: the device failed while %s was overwriting its input, so no right answer is "
             "left: %s",
@@ -156,15 +194,17 @@ struct outcome engine_lapack(const struct options *options, const struct cpu_bla
     struct caller caller;
     caller_save(&caller);
     struct workspace_sizes best = {0};
-    outcome.route = decide(options, library, call);
+    struct claim claim = claim_factor(options, library, call, &caller);
+    outcome.route = decide(options, library, call, &claim);
     if (outcome.route == OFFLOADED) {
         best = cpu_lapack_best_workspace(library, call);
         outcome.route = has_workspace(call, best) ? driver_screen(call, library) : STAY_INVALID;
     }
     if (outcome.route == OFFLOADED) {
         caller_hold_signals(&caller);
-        outcome = offload(options, library, call);
+        outcome = offload(options, library, call, &claim);
     }
+    claim_settle(&claim, outcome.route, &outcome.traffic);
     if (outcome.done)
         report_success(call, best);
     caller_restore(&caller);

@@ -8,7 +8,7 @@ struct lu {
 };
 
 static struct lu new_lu(struct trip *trip) {
-    struct device_matrix a = new_input(trip, operand(trip, LAPACK_A));
+    struct device_matrix a = given_factor(trip);
     /* The type only gives a pivot its size. */
     return (struct lu){a, new_typed(trip, TYPE_D, smaller(a.rows, a.columns), 1)};
 }

@@ -47,6 +47,14 @@ struct device_matrix new_input(struct trip *trip, struct region region) {
     return matrix;
 }
 
+struct device_matrix given_factor(struct trip *trip) {
+    struct region a = operand(trip, LAPACK_A);
+    struct matrix copy = trip->copy_of_a;
+    return copy.data
+               ? (struct device_matrix){trip->call->type, copy.data, copy.ld, a.rows, a.columns}
+               : new_input(trip, a);
+}
+
 void deliver(struct trip *trip, struct device_matrix result, struct region region) {
     check_result(trip, result);
     overwrite(trip, result, region);

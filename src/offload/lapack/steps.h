@@ -27,6 +27,9 @@ void check_result(struct trip *trip, struct device_matrix matrix);
 /* A checked copy on the device. */
 struct device_matrix new_input(struct trip *trip, struct region region);
 
+/* The call's A. A resident copy is not to be written, and is not checked: a solve hides no NaN. */
+struct device_matrix given_factor(struct trip *trip);
+
 /* Checks a result, and makes it the new value of an operand. */
 void deliver(struct trip *trip, struct device_matrix result, struct region region);
 

@@ -9,8 +9,7 @@ static enum route screen(const struct lapack_call *call, const struct cpu_blas *
 
 static struct triangle given_triangle(struct trip *trip) {
     const struct lapack_call *call = trip->call;
-    return (struct triangle){new_input(trip, operand(trip, LAPACK_A)), call->uplo,
-                             call->diag == 'U' ? 'U' : 'N'};
+    return (struct triangle){given_factor(trip), call->uplo, call->diag == 'U' ? 'U' : 'N'};
 }
 
 static struct device_matrix new_inverse(struct trip *trip, struct triangle triangle) {

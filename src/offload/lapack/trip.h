@@ -19,8 +19,9 @@ struct trip {
     const struct cpu_blas *library;
     struct link *link;
     void (*drive)(struct trip *trip);
-    const void *job;     /* for a driver that needs more than `call` */
-    void *system_lapack; /* if that is the library */
+    const void *job;         /* for a driver that needs more than `call` */
+    void *system_lapack;     /* if that is the library */
+    struct matrix copy_of_a; /* null unless the device has it already */
     struct thread_pool pool;
     bool has_copiers; /* otherwise each large move gathers them */
 

@@ -1,17 +1,19 @@
-/* The entry points of level 3. Each slot has one for every routine. It jumps straight to the
+/* The entry points of levels 3 and 2. Each slot has one for every routine. It jumps straight to the
  * library with a small call, and takes any other to the routine's door, which gathers the
  * arguments. */
 #include "intercept/process.h"
 #include "intercept/visit.h"
 #include "offload/cost.h"
 
-/* An upper bound on m, n and k. */
-#define GEMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(k)
-#define SYMM_WORK(SIZE) SIZE(m), SIZE(n), SIZE(m) | SIZE(n)
-#define SYRK_WORK(SIZE) SIZE(n), SIZE(n), SIZE(k)
-#define SYR2K_WORK SYRK_WORK
-#define TRMM_WORK SYMM_WORK
-#define TRSM_WORK SYMM_WORK
+/* From an upper bound on the sizes. */
+#define GEMM_IS_SMALL(SIZE, limit) is_small_work(SIZE(m), SIZE(n), SIZE(k), limit)
+#define SYMM_IS_SMALL(SIZE, limit) is_small_work(SIZE(m), SIZE(n), SIZE(m) | SIZE(n), limit)
+#define SYRK_IS_SMALL(SIZE, limit) is_small_work(SIZE(n), SIZE(n), SIZE(k), limit)
+#define SYR2K_IS_SMALL SYRK_IS_SMALL
+#define TRMM_IS_SMALL SYMM_IS_SMALL
+#define TRSM_IS_SMALL SYMM_IS_SMALL
+#define GEMV_IS_SMALL(SIZE, limit) is_small_face(SIZE(m), SIZE(n), limit)
+#define HEMV_IS_SMALL(SIZE, limit) is_small_face(SIZE(n), SIZE(n), limit)
 #define FORTRAN_SIZE LOW_HALF
 #define CBLAS_SIZE(name) ((int32_t)(name))
 
@@ -25,14 +27,10 @@
     .order = &order list##_LIST(FIELD_BY_ADDRESS, FIELD_BY_ADDRESS, FIELD_##alpha_type, \
                                 FIELD_##beta_type, FIELD_AS_GIVEN)
 
-static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
-    return is_small_work(m, n, k, process_unvisited_work());
-}
-
 #define ENTRY(number, name, list, alpha_type, beta_type, I)                         \
     EXPORTED I##_##name ENTRY_NAME(I, name, number);                                \
     void ENTRY_NAME(I, name, number)(I##_PARAMETERS(list, alpha_type, beta_type)) { \
-        if (goes_unvisited(list##_WORK(I##_SIZE)))                                  \
+        if (list##_IS_SMALL(I##_SIZE, process_unvisited_work()))                    \
             ORIGINAL(I, name, SLOT(I, number))(I##_NAMES(list));                    \
         else                                                                        \
             door_##I##_##name(I##_NAMES(list), SLOT(I, number));                    \
@@ -45,7 +43,7 @@ static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
         struct raw_arguments raw = {I##_FIELDS(list, alpha_type, beta_type)};    \
         struct visit visit;                                                      \
         if (!visit_begin(&visit, slot, ROUTINE_##name, raw.c ? raw.c : raw.b) || \
-            !visit_level3(&visit, &raw))                                         \
+            !visit_blas(&visit, &raw))                                           \
             ORIGINAL(I, name, slot)(I##_NAMES(list));                            \
         visit_end(&visit);                                                       \
     }                                                                            \
@@ -53,3 +51,5 @@ static inline bool goes_unvisited(int64_t m, int64_t n, int64_t k) {
 
 LEVEL3_ROUTINES(DOOR, FORTRAN)
 LEVEL3_ROUTINES(DOOR, CBLAS)
+LEVEL2_ROUTINES(DOOR, FORTRAN)
+LEVEL2_ROUTINES(DOOR, CBLAS)
