@@ -2,6 +2,7 @@
 """Builds Hoist, times it beside its peers, and prints Markdown tables."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 import api_sections
 import lapack_sections
 import opencl_sections
+import resident_sections
 from peers import ROUTINES, Call, Peers, square
 from sweep import sweep
 from tables import milliseconds, print_header, print_row
@@ -129,6 +131,7 @@ def main() -> None:
         *lapack_sections.ALL,
         *api_sections.ALL,
         *opencl_sections.ALL,
+        *resident_sections.ALL,
     ]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -143,6 +146,8 @@ def main() -> None:
         ["--build", str(build), "-j"],
     ):
         subprocess.run(["cmake", *step], stdout=subprocess.DEVNULL, check=True)
+    # The other sections repeat a call to time it, and are about matrices that are new each time.
+    os.environ["HOIST_RESIDENCY"] = "off"
     for name in names:
         print(f"\n## {name}\n", flush=True)
         by_name[name](Peers(build))
