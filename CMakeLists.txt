@@ -46,8 +46,8 @@ set_target_properties(hoist PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_INSTALL_LIBDIR})
 
 add_library(hoist-intercept MODULE src/intercept/blas_entries.c src/intercept/copy_entries.c
-            src/intercept/decode.c src/intercept/ioctl.c src/intercept/lapack_entries.c
-            src/intercept/process.c src/intercept/visit.c)
+            src/intercept/cuda_entries.c src/intercept/decode.c src/intercept/ioctl.c
+            src/intercept/lapack_entries.c src/intercept/process.c src/intercept/visit.c)
 target_link_libraries(hoist-intercept PRIVATE engine)
 
 # Never sanitized: it runs in a namespace of its own, before any sanitizer has started.

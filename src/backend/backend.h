@@ -170,9 +170,6 @@ struct backend {
     hoist_status (*allocate_pinned)(struct device *device, size_t bytes, char **host);
     void (*release_pinned)(struct device *device, char *host, size_t bytes);
 
-    /* May be null. False only if the vendor's driver has pinned none of these host pages. */
-    bool (*may_be_pinned)(struct device *device, char *pages, size_t bytes);
-
     /* The vendor's own objects. `adopt` checks a caller's memory and gives it an address; if the
      * two differ, `release` ends the address and `locate` maps back. */
     void *(*native_stream)(struct device *device);

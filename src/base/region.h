@@ -53,6 +53,13 @@ static inline int64_t region_bytes(const struct region *region) {
            (region->part == PART_ALL ? 1 : 2);
 }
 
+/* From its first element to just past its last. */
+static inline struct range region_addresses(const struct region *region) {
+    return (struct range){(int64_t)region->data,
+                          span_of(region->rows, region->columns, region->ld) *
+                              region->element_size};
+}
+
 bool regions_are_equal(const struct region *a, const struct region *b);
 
 /* Where `part` lies in a copy of `whole`. False unless `whole` has all that is read of it. */

@@ -155,9 +155,30 @@ static void show_to_dependents(const struct link_map *library) {
     }
 }
 
+static bool listen_to_cuda(const struct link_map *library, const struct symbol_table *table) {
+#define DOOR_NAMES(name) {#name, "hoist_" #name},
+    static const char *const names[][2] = {CUDA_DOORS(DOOR_NAMES)};
+    if (registry->cuda_owner)
+        return false;
+    registry->cuda_owner = library;
+    Elf64_Sym *symbols[CUDA_DOOR_COUNT];
+    uintptr_t targets[CUDA_DOOR_COUNT];
+    for (int door = 0; door < CUDA_DOOR_COUNT; door++) {
+        symbols[door] = symbols_find(table, names[door][0], STT_FUNC);
+        if (symbols[door])
+            registry->cuda_doors[door] = (any_function)symbol_address(table, symbols[door]);
+        targets[door] =
+            symbol_address(&entry_points, symbols_find(&entry_points, names[door][1], STT_FUNC));
+    }
+    return symbols[DOOR_cuInit] && symbols_redirect(table, symbols, targets, CUDA_DOOR_COUNT);
+}
+
 static void examine(const struct link_map *library) {
     show_to_dependents(library);
     struct symbol_table table = symbols_of(library);
+    if (strncmp(basename(library->l_name), "libcuda.so", strlen("libcuda.so")) == 0 &&
+        !listen_to_cuda(library, &table))
+        registry->has_unheard_cuda = true;
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         struct hallmarks found = hallmarks_of(&table, &spellings[i]);
         const char *obstacle =
@@ -196,6 +217,8 @@ EXPORTED unsigned la_objclose(uintptr_t *cookie) {
     const struct link_map *library = (const struct link_map *)*cookie;
     /* At exit every library is closed, but none is unmapped and threads may still call them. */
     exiting |= library == program;
+    if (registry && registry->cuda_owner == library)
+        registry->cuda_owner = NULL;
     for (int interface = 0; registry && !exiting && interface < INTERFACE_COUNT; interface++)
         for (int number = 0; number < SLOT_COUNT; number++)
             if (registry->slots[interface][number].owner == library)

@@ -1,12 +1,10 @@
 /* A range can have only one userfaultfd, so Hoist gives way to a program that starts its own. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 
 #include <linux/userfaultfd.h>
 
-#include "base/signals.h"
 #include "transfer/watch.h"
 
 typedef int ioctl_function(int, unsigned long, ...);
@@ -24,13 +22,8 @@ EXPORTED int ioctl(int descriptor, unsigned long request, ...) {
     void *argument = va_arg(rest, void *);
     va_end(rest);
     /* The kernel reads 32 bits of it. */
-    if ((uint32_t)request == UFFDIO_API) {
-        int callers_errno = errno;
-        sigset_t before = block_all_signals();
+    if ((uint32_t)request == UFFDIO_API)
         watch_give_way();
-        restore_signals(&before);
-        errno = callers_errno;
-    }
     if (!next)
         find_next();
     return next(descriptor, request, argument);

@@ -28,10 +28,18 @@ struct blas_slot {
     _Atomic int integer_bits; /* 0 until the first call that needs it */
 };
 
+/* Every user of CUDA's driver starts with one of these. */
+#define CUDA_DOORS(X) X(cuInit) X(cuGetProcAddress) X(cuGetProcAddress_v2)
+#define DOOR_ENUMERATOR(name) DOOR_##name,
+enum { CUDA_DOORS(DOOR_ENUMERATOR) CUDA_DOOR_COUNT };
+
 struct registry {
     struct blas_slot slots[INTERFACE_COUNT][SLOT_COUNT];
     struct skipped_library skipped[MAX_SKIPPED_LIBRARIES];
     int skipped_count;
+    any_function cuda_doors[CUDA_DOOR_COUNT];
+    const void *cuda_owner;        /* the driver's link map */
+    _Atomic bool has_unheard_cuda; /* a driver whose doors could not be redirected */
 };
 
 /* The auditor writes here before this library is relocated, so it must start as all zeros. For the

@@ -4,6 +4,7 @@
 #include "base/lapack_abi.h"
 #include "intercept/process.h"
 #include "offload/lapack/cost.h"
+#include "transfer/watch.h"
 
 struct registry hoist_registry;
 
@@ -55,6 +56,8 @@ int visit_begin(struct visit *visit, struct blas_slot *slot, enum routine routin
     visit->enclosing = frame < innermost.frame ? innermost : (struct call_in_progress){0};
     visit->start_nanoseconds = is_counting(process_options()) ? nanoseconds_now() : 0;
     innermost = (struct call_in_progress){output, frame, .forwards_all = true};
+    if (hoist_registry.has_unheard_cuda)
+        watch_give_way();
     if (!slot->integer_bits)
         slot->integer_bits = probe_integer_bits(slot);
     return slot->integer_bits;

@@ -1,6 +1,5 @@
 #include "offload/claim.h"
 
-#include "transfer/mappings.h"
 #include "transfer/move.h"
 #include "transfer/pack.h"
 
@@ -14,20 +13,6 @@ bool claim_confirm(struct claim *claim) {
     if (claim->watch && !watch_confirm(claim->watch, &claim->matrix))
         claim_give_up(claim, STAY_NOT_REUSED);
     return claim->watch;
-}
-
-/* Pinning a protected page counts as writing it. So if none is pinned now, none can be unnoticed.
- */
-static bool may_be_pinned(struct device *device, const struct region *matrix) {
-    struct range pages = pages_within(matrix);
-    struct mappings mappings;
-    if (pages.count == 0)
-        return false;
-    if (mappings_check(pages, &mappings) != HOIST_OK)
-        return true;
-    return device->backend->may_be_pinned
-               ? device->backend->may_be_pinned(device, (char *)pages.first, (size_t)pages.count)
-               : mappings.has_nvidia;
 }
 
 static hoist_status make_copy(struct claim *claim, struct link *link, size_t spare,
@@ -59,7 +44,8 @@ hoist_status claim_place(struct claim *claim, struct link *link, size_t spare,
     /* A call may read only its own operands: the rest of a matrix may have been freed. */
     if (claim->is_view)
         claim_give_up(claim, STAY_NOT_REUSED);
-    else if (may_be_pinned(link->device, &claim->matrix))
+    /* Pinning a protected page counts as writing it, so this is the last time to look for pins. */
+    else if (watch_vet(&claim->matrix) != HOIST_OK)
         claim_give_up(claim, STAY_UNTRACKED);
     hoist_status status = claim_confirm(claim) ? make_copy(claim, link, spare, pool) : HOIST_OK;
     /* No other thread may find a copy that is not whole. */

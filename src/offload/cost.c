@@ -11,8 +11,8 @@ static const double STEP_SECONDS = 15e-6;
 static const double COMPOSED_LATENCY = 4; /* how much longer launches take */
 static const double KERNEL_BLOCK = 32;
 static const double COPY_BYTES_PER_CORE = 3e9;
-static const double PIN_CHECK_BYTES = 30e9;
-static const double SCANNED_BYTES = 2e12; /* of small pages */
+static const double SCANNED_BYTES = 3e12; /* of small pages */
+static const double PROTECTED_BYTES = 100e9;
 static const double LIKELY_SHARE_OF_PEAK = 0.7;
 static const double REFERENCE_BLAS_FLOPS = 4e9;
 
@@ -56,14 +56,14 @@ double solve_chain_seconds(int64_t order, int64_t sides) {
     return (double)order * (sides == 1 ? 0.1e-6 : 0.5e-6);
 }
 
-double device_reading_seconds(const struct machine *machine, double bytes) {
-    return bytes / machine->device.memory_bytes + bytes / SCANNED_BYTES;
+double resident_seconds(const struct machine *machine, const struct region *matrix) {
+    return (double)region_bytes(matrix) / machine->device.memory_bytes +
+           (double)region_addresses(matrix).count / SCANNED_BYTES;
 }
 
 double seconds_to_keep(const struct machine *machine, const struct region *matrix) {
-    double span =
-        (double)(span_of(matrix->rows, matrix->columns, matrix->ld) * matrix->element_size);
-    return 2e-3 + link_seconds(machine, (double)region_bytes(matrix)) + span / PIN_CHECK_BYTES;
+    return 2e-3 + link_seconds(machine, (double)region_bytes(matrix)) +
+           2 * (double)region_addresses(matrix).count / PROTECTED_BYTES;
 }
 
 double latency_factor(const struct machine *machine) {
@@ -120,8 +120,14 @@ static double seconds_on_device(const struct machine *machine, const struct leve
         latency += solve_chain_seconds(call->k, right_sides(call)) *
                    (double)divide_up(chains, COMPUTE_LANES);
     }
-    return latency_factor(machine) * latency + link_seconds(machine, tiling->bytes_moved) +
-           device_reading_seconds(machine, resident_bytes(call)) +
+    double reading = 0;
+    for (enum operand operand = 0; operand < OPERAND_C; operand++) {
+        struct region input = level3_operand(call, operand);
+        reading += is_on_device(call, operand) ? resident_seconds(machine, &input) : 0;
+    }
+    return latency_factor(machine) * latency + reading +
+           link_seconds(machine, tiling->bytes_moved) +
+
            flops / device_flops_in(machine, call->type) / share_of_card(machine, tiling);
 }
 
@@ -151,11 +157,10 @@ double level2_gain(const struct machine *machine, const struct cpu_blas *blas,
     bool is_gathered = product->x.stride != 1 || product->y.stride != 1 || call->conjugates_a ||
                        !is_zero(product->beta);
     double flops = (is_complex(product->type) ? 8 : 2) * (double)product->m * (double)product->n;
-    double on_device = latency_factor(machine) * VECTOR_CALL_SECONDS +
-                       (is_gathered ? 2 * vectors / COPY_BYTES_PER_CORE : 0) +
-                       link_seconds(machine, vectors) +
-                       fmax(device_reading_seconds(machine, bytes),
-                            flops / device_flops_in(machine, product->type));
+    double on_device =
+        latency_factor(machine) * VECTOR_CALL_SECONDS +
+        (is_gathered ? 2 * vectors / COPY_BYTES_PER_CORE : 0) + link_seconds(machine, vectors) +
+        fmax(resident_seconds(machine, &matrix), flops / device_flops_in(machine, product->type));
     if (!is_safely_faster(on_device, cpu_reading_seconds(bytes, machine->cores)))
         return 0;
     int threads = blas->is_reference ? 1 : cpu_blas_threads(blas, machine->cores);

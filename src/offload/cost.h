@@ -41,9 +41,11 @@ double link_seconds(const struct machine *machine, double bytes);
 double cpu_reading_seconds(double bytes, int64_t cores);
 /* The same for a triangular solve, which mostly shares out its right sides. */
 double cpu_solving_seconds(double bytes, int64_t sides, int64_t cores);
-double device_reading_seconds(const struct machine *machine, double bytes);
 
-/* To watch a matrix, check it for pins and upload it. */
+/* To check a resident matrix, and read it once on the device. */
+double resident_seconds(const struct machine *machine, const struct region *matrix);
+
+/* To protect a matrix, upload it, and set it free again. */
 double seconds_to_keep(const struct machine *machine, const struct region *matrix);
 
 /* A triangular solve on CUDA is a chain of small steps. */

@@ -153,6 +153,10 @@ enum route lease_take(const struct options *options, int cores, struct link **li
     return outlook;
 }
 
+bool lease_is_held_here(void) {
+    return held_here;
+}
+
 hoist_status lease_start_solver(void) {
     if (solver_started)
         return HOIST_OK;

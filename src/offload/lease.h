@@ -20,6 +20,8 @@ const struct device *lease_device(void);
 /* Waits for the device, and starts it if need be. On OFFLOADED the caller holds it, entered. */
 enum route lease_take(const struct options *options, int cores, struct link **link);
 
+bool lease_is_held_here(void);
+
 /* For the holder. Starts the solver if need be. */
 hoist_status lease_start_solver(void);
 

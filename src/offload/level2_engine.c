@@ -47,10 +47,11 @@ static struct outcome offload(const struct options *options, const struct cpu_bl
     if (route == OFFLOADED) {
         trip.pool = lease_pool(blas);
         status = level2_run(&trip);
-        route = claim->route;
+        route = trip.route;
     }
     enum route result = lease_return(call->routine, status);
-    return (struct outcome){status == HOIST_OK ? route : result, trip.done, trip.traffic};
+    route = status == HOIST_OK ? route : result;
+    return (struct outcome){route, route == OFFLOADED, trip.traffic};
 }
 
 struct outcome engine_level2(const struct options *options, const struct cpu_blas *blas,

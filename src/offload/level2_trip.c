@@ -53,10 +53,10 @@ static hoist_status cross(struct level2_trip *trip, enum direction direction,
                           const struct crossing *vector) {
     struct vector buffer = {vector->buffer, 1};
     int64_t length = vector->dense.rows;
-    if (vector->buffer && direction == TO_DEVICE)
+    if (buffer.data && direction == TO_DEVICE)
         copy_elements(trip->call, length, vector->given, buffer);
     TRY(move(trip, direction, &vector->dense, (struct matrix){vector->on_device, length}));
-    if (vector->buffer && direction == FROM_DEVICE)
+    if (buffer.data && direction == FROM_DEVICE)
         copy_elements(trip->call, length, buffer, vector->given);
     return HOIST_OK;
 }
@@ -77,7 +77,7 @@ static hoist_status launch(struct level2_trip *trip, struct crossing *x, struct 
     if (needed > available)
         TRY(link_arena_limit(link, &available));
     if (needed > available) {
-        trip->claim->route = STAY_NO_MEMORY;
+        trip->route = STAY_NO_MEMORY;
         return HOIST_OK;
     }
     TRY(link_grow_arena(link, needed));
@@ -96,7 +96,7 @@ static hoist_status launch(struct level2_trip *trip, struct crossing *x, struct 
         product.alpha = conjugate(product.alpha);
         product.beta = conjugate(product.beta);
     }
-    trip->claim->route = OFFLOADED;
+    trip->route = OFFLOADED;
     return link->device->backend->vector(link->device, &product, &(struct vector_result){0});
 }
 
@@ -110,11 +110,13 @@ static hoist_status multiply(struct level2_trip *trip, struct crossing *x, struc
         claim_confirm(claim);
         TRY(device->backend->finish(device, MAIN_LANE));
     }
+    if (!claim->watch)
+        trip->route = claim->route;
     if (!claim->watch && trip->may_upload) {
         TRY(launch(trip, x, y));
         TRY(device->backend->finish(device, MAIN_LANE));
     }
-    return claim->route == OFFLOADED ? cross(trip, FROM_DEVICE, y) : HOIST_OK;
+    return trip->route == OFFLOADED ? cross(trip, FROM_DEVICE, y) : HOIST_OK;
 }
 
 hoist_status level2_run(struct level2_trip *trip) {
@@ -128,7 +130,6 @@ hoist_status level2_run(struct level2_trip *trip) {
             prepare(trip->call, product->y, vector_y_length(product), !is_zero(product->beta), &y);
     if (status == HOIST_OK)
         status = multiply(trip, &x, &y);
-    trip->done = status == HOIST_OK && trip->claim->route == OFFLOADED;
     free(x.buffer);
     free(y.buffer);
     return status;

@@ -12,7 +12,7 @@ struct level2_trip {
     struct link *link;
     struct thread_pool pool;
     struct traffic traffic;
-    bool done; /* otherwise the program's library can still make the call */
+    enum route route; /* unless it is OFFLOADED, the program's library can still make the call */
 };
 
 /* Call it inside the back end's enter and leave. */

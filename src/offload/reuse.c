@@ -18,7 +18,7 @@ struct record {
     watch_id watch;
     double gains; /* forgone since it last changed, or made since it proved itself */
     int strikes;  /* watches in a row that did not pay */
-    bool is_untracked;
+    bool is_vetted, is_untracked;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -71,13 +71,15 @@ static void start_again(struct record *record) {
     }
     record->stage = SAMPLED;
     record->gains = 0;
+    record->is_vetted = false;
 }
 
-/* Those that are only sampled give way first. */
+static bool is_watched(const struct record *record) {
+    return record->stage != SAMPLED && watch_is_on(record->watch);
+}
+
 static bool gives_way_before(const struct record *a, const struct record *b) {
-    if ((a->stage == SAMPLED) != (b->stage == SAMPLED))
-        return a->stage == SAMPLED;
-    return a->last_use < b->last_use;
+    return is_watched(a) == is_watched(b) ? a->last_use < b->last_use : is_watched(b);
 }
 
 static void add_record(const struct region *matrix, double gain) {
@@ -96,7 +98,7 @@ static bool holds_view(const struct record *record, const struct region *view) {
     const struct region *whole = &record->matrix;
     struct matrix copy = {whole->data, packed_ld(whole->rows, whole->element_size)};
     return record->stage == PROVED && region_find_in_copy(whole, copy, view, &copy) &&
-           watch_is_on(record->watch);
+           watch_glance(record->watch);
 }
 
 /* Its own record, unless it is a view of a matrix that is further on. */
@@ -109,32 +111,43 @@ static struct record *find_record(const struct region *matrix) {
         else if (!enclosing && holds_view(&records[i], matrix))
             enclosing = &records[i];
     }
-    return !enclosing || (own && own->stage == PROVED && watch_is_on(own->watch)) ? own : enclosing;
+    return !enclosing || (own && own->stage == PROVED && watch_glance(own->watch)) ? own
+                                                                                   : enclosing;
 }
 
-static bool begin_watch(struct record *record) {
-    record->is_untracked = watch_begin(&record->matrix, &record->watch) != HOIST_OK;
-    record->stage = WATCHED;
-    if (record->is_untracked)
-        start_again(record);
-    return !record->is_untracked;
+static enum route turn_away(struct record *record) {
+    record->is_untracked = true;
+    record->strikes = (int)smaller(record->strikes + 1, MOST_STRIKES);
+    start_again(record);
+    return STAY_UNTRACKED;
 }
 
+/* Returns OFFLOADED once the matrix should be watched. */
 static enum route weigh_sampled(const struct options *options, struct record *record,
                                 const struct prospect *prospect) {
-    enum route waiting = record->is_untracked ? STAY_UNTRACKED : STAY_NOT_REUSED;
-    if (options->offload == OFFLOAD_AUTO) {
-        double wanted = ldexp(cost_of_keeping(record), 2 * record->strikes) + debt;
-        /* The watch lasts for one more call before the first gain. */
-        if (record->gains + 2 * prospect->gain < wanted)
-            return waiting;
-        if (!record->is_untracked &&
-            !start_has_paid_off(options, prospect->needs_solver, prospect->gain))
-            return STAY_START_UP;
-    }
-    if (!begin_watch(record))
-        return STAY_UNTRACKED;
-    return options->offload == OFFLOAD_ALWAYS ? OFFLOADED : STAY_NOT_REUSED;
+    double wanted = ldexp(cost_of_keeping(record), 2 * record->strikes) + debt;
+    /* The watch lasts for one more call before the first gain. */
+    if (record->gains + 2 * prospect->gain < wanted)
+        return record->is_untracked ? STAY_UNTRACKED : STAY_NOT_REUSED;
+    /* Gains that cannot be had must not pay for starting the device. */
+    if (!record->is_vetted && watch_vet(&record->matrix) != HOIST_OK)
+        return turn_away(record);
+    record->is_vetted = true;
+    return start_has_paid_off(options, prospect->needs_solver, prospect->gain) ? OFFLOADED
+                                                                               : STAY_START_UP;
+}
+
+static enum route begin_watch(const struct options *options, struct record *record,
+                              const struct prospect *prospect) {
+    bool is_eager = options->offload == OFFLOAD_ALWAYS;
+    enum route route = is_eager ? OFFLOADED : weigh_sampled(options, record, prospect);
+    if (route != OFFLOADED)
+        return route;
+    if (watch_begin(&record->matrix, &record->watch) != HOIST_OK)
+        return turn_away(record);
+    record->stage = WATCHED;
+    record->is_untracked = false;
+    return is_eager ? OFFLOADED : STAY_NOT_REUSED;
 }
 
 static enum route advance(const struct options *options, struct record *record,
@@ -143,14 +156,14 @@ static enum route advance(const struct options *options, struct record *record,
     bool has_changed =
         samples != record->samples ||
         (record->stage == WATCHED && !watch_confirm(record->watch, &record->matrix)) ||
-        (record->stage == PROVED && !watch_is_on(record->watch));
+        (record->stage == PROVED && !watch_glance(record->watch));
     record->samples = samples;
     if (has_changed) {
         start_again(record);
         return STAY_NOT_REUSED;
     }
     enum route route =
-        record->stage == SAMPLED ? weigh_sampled(options, record, prospect) : OFFLOADED;
+        record->stage == SAMPLED ? begin_watch(options, record, prospect) : OFFLOADED;
     if (route == OFFLOADED && record->stage != PROVED) {
         record->stage = PROVED;
         record->gains = 0;

@@ -34,14 +34,14 @@ static hoist_status look_for_pins(const char *line, void *unused) {
 struct walk {
     struct range pages;
     int64_t vouched_end;
-    struct mappings found;
-    bool has_nvidia_opencl, has_vulkan;
+    struct range around;
+    bool has_nvidia, has_nvidia_opencl, has_vulkan;
 };
 
 /* "start-end rw-p offset device inode name", with device 00:00 and inode 0 if it is anonymous. */
 static hoist_status look_at_mapping(const char *line, void *context) {
     struct walk *walk = context;
-    walk->found.has_nvidia |= strstr(line, " /dev/nvidia") != NULL;
+    walk->has_nvidia |= strstr(line, " /dev/nvidia") != NULL;
     walk->has_nvidia_opencl |= strstr(line, "/libnvidia-opencl.so") != NULL;
     walk->has_vulkan |= strstr(line, "/libvulkan") != NULL;
     char *rest = NULL;
@@ -53,20 +53,20 @@ static hoist_status look_at_mapping(const char *line, void *context) {
     static const char anonymous[] = "p 00000000 00:00 0 ";
     if (strncmp(rest + strlen(" rwx"), anonymous, strlen(anonymous)) != 0)
         return HOIST_OK;
-    struct range *around = &walk->found.around;
+    struct range *around = &walk->around;
     *around = range_between(around->count ? around->first : start, end);
     walk->vouched_end = end;
     return HOIST_OK;
 }
 
-hoist_status mappings_check(struct range pages, struct mappings *mappings) {
+hoist_status mappings_check(struct range pages, struct range *around) {
     struct walk walk = {pages, .vouched_end = pages.first};
     TRY(each_line("/proc/self/status", look_for_pins, NULL));
     TRY(each_line("/proc/self/maps", look_at_mapping, &walk));
     if (walk.vouched_end < range_end(pages))
         return FAIL(HOIST_SYSTEM_ERROR, "the matrix is in a shared or file-backed mapping");
-    if (walk.found.has_nvidia && (walk.has_nvidia_opencl || walk.has_vulkan))
+    if (walk.has_nvidia && (walk.has_nvidia_opencl || walk.has_vulkan))
         return FAIL(HOIST_SYSTEM_ERROR, "NVIDIA's OpenCL and Vulkan pin memory without a trace");
-    *mappings = walk.found;
+    *around = walk.around;
     return HOIST_OK;
 }

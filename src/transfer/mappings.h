@@ -5,12 +5,8 @@
 #include "base/region.h"
 #include "base/status.h"
 
-struct mappings {
-    struct range around; /* the whole of each mapping that the pages lie in */
-    bool has_nvidia;     /* its driver may have pinned some, which only CUDA can tell */
-};
-
-/* Fails unless the pages are private and anonymous, and none can be pinned for DMA, CUDA aside. */
-hoist_status mappings_check(struct range pages, struct mappings *mappings);
+/* Fails unless the pages are private and anonymous, and none can be pinned for DMA, CUDA aside.
+ * `around` is the whole of each mapping that they lie in. */
+hoist_status mappings_check(struct range pages, struct range *around);
 
 #endif

@@ -21,8 +21,7 @@ bool is_resident(const void *address) {
 void prefault_begin(struct prefault *prefault, const struct region *region) {
     uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
     uintptr_t start = (uintptr_t)region->data;
-    uintptr_t bytes =
-        (uintptr_t)(span_of(region->rows, region->columns, region->ld) * region->element_size);
+    uintptr_t bytes = (uintptr_t)region_addresses(region).count;
     if (bytes < 4 * (uintptr_t)PIECE || region->ld >= 2 * region->rows ||
         is_resident(region->data + bytes / 2))
         return;

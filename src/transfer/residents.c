@@ -22,6 +22,7 @@ bool residents_find(struct residents *residents, watch_id watch, const struct re
 }
 
 static void release(struct residents *residents, struct device *device, struct resident *copy) {
+    watch_end(copy->watch);
     device->backend->release(device, copy->on_device.data);
     *copy = residents->copies[--residents->count];
 }
@@ -35,7 +36,6 @@ bool residents_evict(struct residents *residents, struct device *device) {
     }
     if (!oldest)
         return false;
-    watch_end(oldest->watch);
     release(residents, device, oldest);
     return true;
 }

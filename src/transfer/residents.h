@@ -1,4 +1,5 @@
-/* The copies of watched matrices that a device holds. Call these inside its enter and leave. */
+/* The copies of watched matrices that a device holds. Call these inside its enter and leave. A
+ * copy's watch ends with it, so that its matrix must earn the next upload. */
 #ifndef HOIST_TRANSFER_RESIDENTS_H
 #define HOIST_TRANSFER_RESIDENTS_H
 
@@ -25,13 +26,12 @@ size_t residents_bytes(const struct residents *residents, bool only_in_use);
 bool residents_find(struct residents *residents, watch_id watch, const struct region *part,
                     struct matrix *on_device);
 
-/* Frees the copy that was used least recently, and ends its watch. False if all are in use. */
+/* Frees the copy that was used least recently. False if all are in use. */
 bool residents_evict(struct residents *residents, struct device *device);
 
 /* Frees the copies whose watch has ended. */
 void residents_end_call(struct residents *residents, struct device *device);
 
-/* Frees all. Their watches go on, so they may be uploaded again at once. */
 void residents_release(struct residents *residents, struct device *device);
 
 #endif

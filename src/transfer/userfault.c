@@ -41,8 +41,9 @@ static long control(struct descriptor descriptor, unsigned long request, void *a
 
 static struct descriptor identify(int number) {
     struct stat file;
-    return fstat(number, &file) == 0 ? (struct descriptor){number, file.st_dev, file.st_ino}
-                                     : (struct descriptor){.number = -1};
+    return number >= 0 && fstat(number, &file) == 0
+               ? (struct descriptor){number, file.st_dev, file.st_ino}
+               : (struct descriptor){.number = -1};
 }
 
 static bool is_ours(struct descriptor descriptor) {

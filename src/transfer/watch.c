@@ -1,20 +1,23 @@
 #include "transfer/watch.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/cores.h"
+#include "base/signals.h"
 #include "transfer/mappings.h"
 #include "transfer/userfault.h"
 
-enum { PATROL_NANOSECONDS = 5000000, IDLE_PATROLS = 600 };
+enum { PATROL_NANOSECONDS = 5000000, IDLE_PATROLS = 1200 };
 
 struct watch {
     watch_id id;
     struct range pages, ends[2];
     char *saved_ends;
+    int idle_patrols;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,21 +26,15 @@ static int count;
 static watch_id latest_id;
 static struct userfault kernel; /* open only while it has pages to watch */
 static bool has_given_way;
-static int patrols_left; /* 0 if there is no such thread */
-
-static struct range bytes_of(const struct region *matrix) {
-    return (struct range){(int64_t)matrix->data,
-                          span_of(matrix->rows, matrix->columns, matrix->ld) *
-                              matrix->element_size};
-}
+static bool has_patrol;
 
 static struct range in_both(struct range a, struct range b) {
     return range_between(larger(a.first, b.first), smaller(range_end(a), range_end(b)));
 }
 
-struct range pages_within(const struct region *matrix) {
+static struct range pages_within(const struct region *matrix) {
     int64_t page = sysconf(_SC_PAGESIZE);
-    struct range bytes = bytes_of(matrix);
+    struct range bytes = region_addresses(matrix);
     return range_between(round_up(bytes.first, page), range_end(bytes) / page * page);
 }
 
@@ -53,18 +50,20 @@ static struct watch *find(watch_id id) {
     return NULL;
 }
 
-/* Leaves alone the pages of the watches from `first` on. */
-static hoist_status protect_unwatched(struct range pages, bool on, int first) {
-    if (pages.count == 0)
-        return HOIST_OK;
-    for (int i = first; i < count; i++) {
-        struct range taken = in_both(pages, watches[i].pages);
-        if (taken.count == 0)
-            continue;
-        TRY(protect_unwatched(range_between(pages.first, taken.first), on, i + 1));
-        return protect_unwatched(range_between(range_end(taken), range_end(pages)), on, i + 1);
+/* Leaves alone the pages of the watches in the table. */
+static hoist_status protect_unwatched(struct range pages, bool on) {
+    while (pages.count > 0) {
+        struct range next_taken = {range_end(pages), 0};
+        for (int i = 0; i < count; i++) {
+            struct range taken = in_both(pages, watches[i].pages);
+            if (taken.count > 0 && taken.first < next_taken.first)
+                next_taken = taken;
+        }
+        if (next_taken.first > pages.first)
+            TRY(userfault_protect(&kernel, range_between(pages.first, next_taken.first), on));
+        pages = range_between(range_end(next_taken), range_end(pages));
     }
-    return userfault_protect(&kernel, pages, on);
+    return HOIST_OK;
 }
 
 static void close_if_unused(void) {
@@ -79,7 +78,7 @@ static void end(struct watch *watch) {
     free(watch->saved_ends);
     *watch = watches[--count];
     if (userfault_is_intact(&kernel))
-        protect_unwatched(pages, false, 0);
+        protect_unwatched(pages, false);
     close_if_unused();
 }
 
@@ -104,35 +103,33 @@ static bool sentinels_are_clean(const struct watch *watch) {
 }
 
 /* Each protected page costs the program a fault, and a huge page is split for good. So a matrix is
- * set free as soon as its rewriting begins. */
+ * set free as soon as its rewriting begins, or once it has fallen out of use. */
 static void *patrol(void *unused) {
     for (bool goes_on = true; goes_on;) {
         nanosleep(&(struct timespec){.tv_nsec = PATROL_NANOSECONDS}, NULL);
         pthread_mutex_lock(&lock);
         check_descriptors();
         for (int i = count - 1; i >= 0; i--)
-            if (!sentinels_are_clean(&watches[i]))
+            if (++watches[i].idle_patrols > IDLE_PATROLS || !sentinels_are_clean(&watches[i]))
                 end(&watches[i]);
-        patrols_left = kernel.process ? patrols_left - 1 : 0;
-        goes_on = patrols_left > 0;
+        goes_on = has_patrol = kernel.process;
         pthread_mutex_unlock(&lock);
     }
     return unused;
 }
 
 static void keep_patrol(void) {
-    if (patrols_left == 0) {
-        pthread_t thread;
-        if (!kernel.process || start_thread(&thread, "hoist-watch", patrol, NULL) != HOIST_OK)
-            return;
+    pthread_t thread;
+    if (kernel.process && !has_patrol &&
+        start_thread(&thread, "hoist-watch", patrol, NULL) == HOIST_OK) {
         pthread_detach(thread);
+        has_patrol = true;
     }
-    patrols_left = IDLE_PATROLS;
 }
 
 static hoist_status open_kernel(void) {
     if (has_given_way)
-        return FAIL(HOIST_SYSTEM_ERROR, "the program uses userfaultfd itself");
+        return FAIL(HOIST_SYSTEM_ERROR, "the program uses userfaultfd or CUDA itself");
     check_descriptors();
     return kernel.process ? HOIST_OK : userfault_open(&kernel);
 }
@@ -145,26 +142,34 @@ hoist_status watch_probe(void) {
     return status;
 }
 
+hoist_status watch_vet(const struct region *matrix) {
+    struct range pages = pages_within(matrix);
+    if (pages.count == 0)
+        return HOIST_OK;
+    TRY(watch_probe());
+    return mappings_check(pages, &(struct range){0});
+}
+
 static hoist_status protect(struct range pages) {
-    struct mappings mappings;
-    TRY(mappings_check(pages, &mappings));
+    struct range around;
+    TRY(mappings_check(pages, &around));
     check_descriptors();
     /* Pages that mremap has moved under an old watch would look clean once they were registered. */
     for (int i = count - 1; i >= 0; i--)
-        if (in_both(watches[i].pages, mappings.around).count > 0 &&
+        if (in_both(watches[i].pages, around).count > 0 &&
             !userfault_is_clean(&kernel, watches[i].pages))
             end(&watches[i]);
     TRY(open_kernel());
     /* To register less would split a mapping, and the program's mremap of it would then fail. */
-    TRY(userfault_register(&kernel, mappings.around));
-    hoist_status status = protect_unwatched(pages, true, 0);
+    TRY(userfault_register(&kernel, around));
+    hoist_status status = protect_unwatched(pages, true);
     if (status != HOIST_OK)
-        protect_unwatched(pages, false, 0);
+        protect_unwatched(pages, false);
     return status;
 }
 
 static hoist_status begin(const struct region *matrix, watch_id *id) {
-    struct range bytes = bytes_of(matrix);
+    struct range bytes = region_addresses(matrix);
     struct watch made = {++latest_id, pages_within(matrix), .ends = {bytes}};
     if (made.pages.count > 0) {
         made.ends[0] = range_between(bytes.first, made.pages.first);
@@ -212,6 +217,17 @@ bool watch_is_on(watch_id id) {
     return is_on;
 }
 
+bool watch_glance(watch_id id) {
+    pthread_mutex_lock(&lock);
+    check_descriptors();
+    struct watch *watch = find(id);
+    bool goes_on = watch && sentinels_are_clean(watch);
+    if (watch && !goes_on)
+        end(watch);
+    pthread_mutex_unlock(&lock);
+    return goes_on;
+}
+
 static bool ends_are_same(const struct watch *watch, struct range bytes) {
     for (int64_t side = 0, at = 0; side < 2; at += watch->ends[side++].count) {
         struct range used = in_both(watch->ends[side], bytes);
@@ -222,11 +238,11 @@ static bool ends_are_same(const struct watch *watch, struct range bytes) {
     return true;
 }
 
-/* The sentinels count for every part, so that no route depends on when the patrol came by. The last
- * step shows that the protection is not that of a userfaultfd which Hoist has not heard of. */
+/* The last step shows that the protection is not that of a userfaultfd which Hoist has not heard
+ * of. */
 static bool is_unchanged(const struct watch *watch, const struct region *part) {
-    struct range pages = in_both(watch->pages, pages_around(bytes_of(part)));
-    return ends_are_same(watch, bytes_of(part)) && sentinels_are_clean(watch) &&
+    struct range pages = in_both(watch->pages, pages_around(region_addresses(part)));
+    return ends_are_same(watch, region_addresses(part)) &&
            (pages.count == 0 || (userfault_is_clean_under(&kernel, pages, part) &&
                                  userfault_register(&kernel, pages) == HOIST_OK));
 }
@@ -237,7 +253,7 @@ bool watch_confirm(watch_id id, const struct region *part) {
     struct watch *watch = find(id);
     bool holds = watch && is_unchanged(watch, part);
     if (holds)
-        keep_patrol();
+        watch->idle_patrols = 0;
     else if (watch)
         end(watch);
     pthread_mutex_unlock(&lock);
@@ -245,15 +261,23 @@ bool watch_confirm(watch_id id, const struct region *part) {
 }
 
 void watch_give_way(void) {
+    int callers_errno = errno;
+    int cancellable = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    sigset_t before = block_all_signals();
     pthread_mutex_lock(&lock);
     has_given_way = true;
     end_all();
     pthread_mutex_unlock(&lock);
+    restore_signals(&before);
+    pthread_setcancelstate(cancellable, NULL);
+    errno = callers_errno;
 }
 
 void watch_after_fork(void) {
     /* Another thread may have been changing the table. */
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    count = patrols_left = 0;
+    count = 0;
+    has_patrol = false;
     userfault_close(&kernel);
 }

@@ -19,13 +19,7 @@ DRIVER_FUNCTIONS(DECLARE)
             return begun;    \
     } while (0)
 
-enum {
-    INVALID_VALUE = 1,
-    ALREADY_REGISTERED = 712,
-    LAUNCH_FAILED = 719,
-    MAX_STREAMS = 64,
-    MAX_SPANS = 320
-};
+enum { INVALID_VALUE = 1, LAUNCH_FAILED = 719, MAX_STREAMS = 64, MAX_SPANS = 320 };
 
 struct work {
     STAILQ_ENTRY(work) next;
@@ -284,14 +278,9 @@ int cuPointerGetAttribute(void *value, int attribute, cuda_address address) {
 }
 
 int cuMemHostRegister_v2(void *host, size_t bytes, unsigned flags) {
+    (void)flags;
     BEGIN(fake_cuda_begin_call());
-    char *start = host;
-    for (int i = 0; i < MAX_SPANS; i++)
-        if (start < pins[i].start + pins[i].bytes && pins[i].start < start + bytes)
-            return ALREADY_REGISTERED;
-    if (flags != REGISTER_READ_ONLY)
-        memset(host, 0xff, bytes);
-    set_span(pins, NULL, host, bytes);
+    set_span(pins, NULL, memset(host, 0xff, bytes), bytes);
     return 0;
 }
 

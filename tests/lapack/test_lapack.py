@@ -90,11 +90,9 @@ def test_singular_indefinite_and_nan_input_get_the_librarys_own_result(offloadin
 
 def test_numpys_own_linalg_tests(offloading):
     arguments = ["--pyargs", "numpy.linalg.tests.test_linalg", "-q", "-p", "no:cacheprovider"]
-    # One forks to see xerbla stop a process, and one wants 16 GB.
-    wanted = "not xerbla and not blas64"
-    if "host" not in offloading.options or "LD_PRELOAD" in offloading.variables:
-        # These repeat the plain cases in stacks: 900,000 tiny offloads.
-        wanted += " and not generalized"
+    # One forks to see xerbla stop a process, one wants 16 GB, and the rest repeat the plain cases
+    # in stacks: 900,000 tiny offloads.
+    wanted = "not xerbla and not blas64 and not generalized"
     arguments += ["-k", wanted]
     result = offloading.run(sys.executable, "-m", "pytest", *arguments)
     assert " passed" in result.stdout

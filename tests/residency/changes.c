@@ -203,7 +203,7 @@ static bool is_trackers(int descriptor) {
 static void close_descriptors(struct subject *subject) {
     for (int descriptor = 3; descriptor < 256; descriptor++)
         if (is_trackers(descriptor) && random_between(&subject->random, 0, 2) > 0)
-            close(descriptor);
+            syscall(SYS_close, descriptor); /* a race that ThreadSanitizer must not see */
     store_anywhere(subject);
 }
 
@@ -219,6 +219,12 @@ static void write_through_a_new_pin(struct subject *subject) {
     close(ring);
 }
 
+/* By raw system calls, so that Hoist does not hear of it. */
+static void map_afresh_and_protect(struct subject *subject) {
+    map_afresh(subject);
+    protect_with_own_userfaultfd(subject->mapping, MAPPED, false);
+}
+
 const struct change changes[] = {
 #define CHANGE(name) {#name, name}
     CHANGE(store_anywhere),
@@ -229,6 +235,7 @@ const struct change changes[] = {
     CHANGE(write_from_process),
     CHANGE(write_as_debugger),
     CHANGE(store_while_forked),
+    CHANGE(map_afresh_and_protect),
     CHANGE(map_afresh),
     CHANGE(replace_one_page),
     CHANGE(replace_by_mremap),
@@ -240,7 +247,7 @@ const struct change changes[] = {
     {NULL, NULL},
 };
 
-int protect_with_own_userfaultfd(char *pages, size_t bytes, bool through_libc) {
+void protect_with_own_userfaultfd(char *pages, size_t bytes, bool through_libc) {
     enum { ASYNCHRONOUS = 1 << 15 };
     int faults = (int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY);
     struct uffdio_api api = {UFFD_API, .features = ASYNCHRONOUS};
@@ -252,7 +259,6 @@ int protect_with_own_userfaultfd(char *pages, size_t bytes, bool through_libc) {
     struct uffdio_writeprotect protection = {range, UFFDIO_WRITEPROTECT_MODE_WP};
     require(ioctl(faults, UFFDIO_REGISTER, &registration) == 0, "UFFDIO_REGISTER");
     require(ioctl(faults, UFFDIO_WRITEPROTECT, &protection) == 0, "UFFDIO_WRITEPROTECT");
-    return faults;
 }
 
 /* The offsets are the same for every ring of one entry. */

@@ -29,7 +29,7 @@ struct change {
 extern const struct change changes[];
 
 /* A userfaultfd of the program's own that has protected the pages. */
-int protect_with_own_userfaultfd(char *pages, size_t bytes, bool through_libc);
+void protect_with_own_userfaultfd(char *pages, size_t bytes, bool through_libc);
 
 /* An io_uring that has pinned the memory, or -1 if there is none to be had. */
 int ring_pin(void *memory, size_t bytes);

@@ -67,18 +67,44 @@ static void write_a_result(struct subject *subject) {
           &(int64_t){1}, ones, corner, &(int64_t){ROWS}, 1, 1);
 }
 
+/* From a mapping of its own in the first two rounds, and then from the heap. */
+static void malloc_and_realloc(int round, uint64_t *random) {
+    size_t bytes = ELEMENTS * sizeof(double);
+    mallopt(M_MMAP_THRESHOLD, round < 2 ? (int)MIB : 32 * (int)MIB);
+    mallopt(M_TRIM_THRESHOLD, 64 * (int)MIB);
+    double *a = malloc(bytes);
+    fill_sparsely(a, random);
+    settle(a);
+    double *grown = realloc(a, round % 2 ? bytes + 8 : 3 * bytes);
+    require(grown, "realloc");
+    grown[ELEMENTS / 3]++;
+    settle(grown);
+    free(grown);
+}
+
+static void through_malloc(void) {
+    uint64_t random = 1;
+    for (int round = 0; round < 4; round++)
+        malloc_and_realloc(round, &random);
+}
+
+/* Each kind of change once, and then any. */
 static void at_random(void) {
     int kinds = 0;
     while (changes[kinds].name)
         kinds++;
     struct subject subjects[] = {subject_map(false, 1), subject_map(true, 2), subject_map(true, 3)};
-    uint64_t random = 1;
-    for (int round = 0; round < 3 * (kinds + 1); round++) {
+    const char *seed = getenv("HOIST_TEST_SEED");
+    uint64_t random = seed ? strtoull(seed, NULL, 10) : 1;
+    for (int round = 0; round < 4 * kinds; round++) {
         struct subject *subject = &subjects[random_between(&random, 0, 2)];
         for (int i = 0; i < 3; i++)
             check_product(subject->data, ROWS, COLUMNS, 'N', round % 2);
-        int kind = round % (kinds + 1);
-        (kind < kinds ? changes[kind].make : write_a_result)(subject);
+        int64_t kind = round <= kinds + 1 ? round : random_between(&random, 0, kinds + 1);
+        if (kind > kinds)
+            malloc_and_realloc(round % 4, &random);
+        else
+            (kind < kinds ? changes[kind].make : write_a_result)(subject);
         check_some_view(subject);
         check_some_view(&subjects[random_between(&random, 0, 2)]);
     }
@@ -100,24 +126,6 @@ static void in_threads(void) {
         pthread_create(&threads[i], NULL, change_and_check, (void *)(i + 1));
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);
-}
-
-/* From a mapping of its own, and then from the heap. */
-static void through_malloc(void) {
-    uint64_t random = 1;
-    size_t bytes = ELEMENTS * sizeof(double);
-    for (int round = 0; round < 4; round++) {
-        mallopt(M_MMAP_THRESHOLD, round < 2 ? (int)MIB : 32 * (int)MIB);
-        mallopt(M_TRIM_THRESHOLD, 64 * (int)MIB);
-        double *a = malloc(bytes);
-        fill_sparsely(a, &random);
-        settle(a);
-        double *grown = realloc(a, round % 2 ? bytes + 8 : 3 * bytes);
-        require(grown, "realloc");
-        grown[ELEMENTS / 3]++;
-        settle(grown);
-        free(grown);
-    }
 }
 
 static void in_a_shared_mapping(void) {
@@ -143,19 +151,17 @@ static void pinned_by_io_uring(void) {
     settle(subject.data);
 }
 
-/* Less than a page of it, in a context of the program's own if the driver can make one. */
+/* The matrix is resident before the program starts CUDA. */
 static void pinned_by_cuda(void) {
     struct subject subject = subject_map(false, 1);
     double *element = subject.data + ELEMENTS / 3;
     cuda_context context = NULL;
     cuda_stream stream = NULL;
     cuda_address value = 0;
-    require(driver_load() == HOIST_OK && driver.cuInit(0) == 0, "cuInit");
-    int (*create)(cuda_context *, unsigned, int) =
-        (int (*)(cuda_context *, unsigned, int))dlsym(driver.library, "cuCtxCreate_v2");
-    require(create ? create(&context, 0, 0) == 0
-                   : driver.cuDevicePrimaryCtxRetain(&context, 0) == 0 &&
-                         driver.cuCtxPushCurrent_v2(context) == 0,
+    settle(subject.data);
+    require(driver_load() == HOIST_OK && driver.cuInit(0) == 0 &&
+                driver.cuDevicePrimaryCtxRetain(&context, 0) == 0 &&
+                driver.cuCtxPushCurrent_v2(context) == 0,
             "a context");
     require(driver.cuStreamCreate(&stream, STREAM_NON_BLOCKING) == 0 &&
                 driver.cuMemAlloc_v2(&value, sizeof *element) == 0 &&

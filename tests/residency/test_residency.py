@@ -61,11 +61,11 @@ def test_memory_that_can_change_unseen_is_sent_each_time(on_host, story, name):
     assert counts["bytes_to_device"] >= counts["calls"] * MATRIX_BYTES
 
 
-def test_so_is_cudas_host_memory(offloading, story):
+def test_nothing_is_kept_once_the_program_uses_cuda(offloading, story):
     if "host" in offloading.options:
         pytest.skip("needs CUDA")
     counts = story("pinned_by_cuda").routine("dgemv")
-    assert (counts["offloaded"], kept(counts)) == (8, (0, 0))
+    assert (counts["offloaded"], kept(counts)) == (12, (2, 1))
 
 
 def test_a_program_may_use_userfaultfd_on_a_resident_matrix(on_host, story):
@@ -81,7 +81,7 @@ def test_a_fork_costs_the_parent_nothing(offloading, story):
 
 
 def test_an_idle_program_gets_the_memory_back(fake_cuda, story):
-    assert kept(story("going_idle", "--offload=always").routine("dgemv")) == (5, 2)
+    assert kept(story("going_idle", "--offload=always").routine("dgemv")) == (4, 2)
 
 
 def test_it_can_be_turned_off(on_host, story):
@@ -177,6 +177,34 @@ def test_solves_reuse_their_factor(offloading):
         assert result.routine(letter + "trsm")["resident_hits"] == 6
 
 
+@pytest.mark.parametrize("sticky", [0, 1])
+def test_the_cpu_takes_over_after_any_failure(fake_cuda, sticky):
+    """Each child starts its own device, and fails a later call to it than the one before."""
+    program = script(f"""
+        import ctypes, itertools, os
+        import scipy.linalg.blas as blas
+        a = np.asfortranarray(rng.integers(-3, 4, (70, 70)).astype(float))
+        b = a[:, :5] + 1
+        product = np.einsum("ij,jk->ik", a, b)
+        cuda = ctypes.CDLL("libcuda.so.1")
+        for nth in itertools.count(1):
+            if os.fork() == 0:
+                blas.dgemv(1, a, b[:, 0])
+                cuda.fake_cuda_fail_at(ctypes.c_long(nth), {sticky})
+                for _ in range(2):
+                    y = blas.dgemv(1, a, b[:, 0], 2, b[:, 1])
+                    assert (y == product[:, 0] + 2 * b[:, 1]).all()
+                    assert (blas.dgemm(1, a, b) == product).all()
+                os._exit(0 if cuda.fake_cuda_has_failed() & 1 else 2)
+            status = os.waitstatus_to_exitcode(os.wait()[1])
+            if status:
+                raise SystemExit(status != 2)
+        """)
+    *failed, clean = fake_cuda.run("--offload=always", *program, OPENBLAS_NUM_THREADS=1).reports
+    assert len(failed) > 50
+    assert [counts["resident_hits"] for counts in clean["routines"]] == [2, 1]
+
+
 def test_the_least_recently_used_matrix_gives_way(fake_cuda):
     program = script("""
         import ctypes
@@ -228,6 +256,28 @@ def test_hoist_backs_off_from_matrices_that_are_dropped_too_soon(by_the_model):
                 matrix @ x
         """).routine("dgemv")
     assert counts["resident_misses"] == 1
+
+
+def test_old_matrices_leave_room_for_new_ones(on_host):
+    counts = on_host.run(
+        *script("""
+        old = [rng.random((40, 40)) for _ in range(300)]
+        for a in old:
+            a @ a[0].copy(), a @ a[0].copy()
+            a += 1
+        b, c = rng.random((2, 40, 40)).astype("f")
+        for _ in range(5):
+            b @ c[0], c @ b[0]
+        """)
+    ).routine("sgemv")
+    assert kept(counts) == (6, 2)
+
+
+def test_gains_that_cannot_be_had_do_not_start_the_device(fake_cuda):
+    denied = fake_cuda.build / "tests/stories", "deny_userfaultfd", "/usr/bin/env"
+    program = script("a = np.ones((3000, 3000), 'f')\nfor _ in range(250): a @ a[0]")
+    result = fake_cuda.run(*denied, "taskset", "-c", "0", *program)
+    assert set(result.routine("sgemv")["stayed"]) == {"not_reused", "untracked"}
 
 
 def test_the_report_says_why_a_reused_matrix_is_not_kept(by_the_model):

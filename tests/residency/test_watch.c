@@ -1,5 +1,4 @@
 /* The proof that a matrix is unchanged, with no samples to help it. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -110,29 +109,12 @@ static void one_watched_matrix_moved_onto_another(void **state) {
     subject_unmap(&replaced);
 }
 
-static void anothers_protection_is_no_proof(void **state) {
-    (void)state;
-    struct subject subject = subject_map(false, 1);
-    struct region matrix = subject_region(&subject);
-    watch_id watch = watching(&matrix);
-    struct range pages = pages_within(&matrix);
-    char *start = (char *)pages.first;
-    assert_ptr_equal(mmap(start, (size_t)pages.count, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
-                     start);
-    int own = protect_with_own_userfaultfd(start, (size_t)pages.count, false);
-    assert_false(watch_confirm(watch, &matrix));
-    assert_int_not_equal(watch_begin(&matrix, &watch), HOIST_OK);
-    close(own);
-    subject_unmap(&subject);
-}
-
 static void a_descriptor_that_the_program_has_reused_is_left_alone(void **state) {
     (void)state;
     struct subject subject = subject_map(false, 1);
     struct region matrix = subject_region(&subject);
-    int null = open("/dev/null", O_RDONLY);
-    int first = dup(null);
+    int null = memfd_create("decoy", 0);
+    int first = memfd_create("the lowest free number", 0);
     close(first);
     watch_id watch = watching(&matrix);
     assert_int_equal(dup2(null, first), first);
@@ -242,7 +224,6 @@ int main(void) {
         cmocka_unit_test(a_new_watch_does_not_hide_a_write_from_an_old_one),
         cmocka_unit_test(a_part_is_judged_by_its_own_pages),
         cmocka_unit_test(one_watched_matrix_moved_onto_another),
-        cmocka_unit_test(anothers_protection_is_no_proof),
         cmocka_unit_test(a_descriptor_that_the_program_has_reused_is_left_alone),
         cmocka_unit_test(shared_and_file_backed_pages_are_refused),
         cmocka_unit_test(a_matrix_is_set_free_once_its_rewriting_begins),

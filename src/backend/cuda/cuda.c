@@ -181,19 +181,6 @@ static void release_pinned(struct device *device, char *host, size_t bytes) {
     munmap(host, bytes);
 }
 
-/* No query covers a range, but the driver refuses to register what overlaps a registration. A piece
- * at a time keeps this out of the way of the program's own. */
-static bool may_be_pinned(struct device *device, char *pages, size_t bytes) {
-    (void)device;
-    const size_t piece = 64 * MIB;
-    for (size_t at = 0; at < bytes; at += piece)
-        if (driver.cuMemHostRegister_v2(pages + at, bytes - at < piece ? bytes - at : piece,
-                                        REGISTER_READ_ONLY) != 0 ||
-            driver.cuMemHostUnregister(pages + at) != 0)
-            return true;
-    return false;
-}
-
 static void *native_stream(struct device *device) {
     return cuda_of(device)->streams[MAIN_LANE];
 }
@@ -279,7 +266,6 @@ const struct backend cuda_backend = {
     .release = release,
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
-    .may_be_pinned = may_be_pinned,
     .native_stream = native_stream,
     .adopt = adopt,
     .upload = upload,

@@ -31,7 +31,6 @@ struct cuda_copy {
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                          \
     X(EVENT_WITHOUT_TIMING, CU_EVENT_DISABLE_TIMING, 2)                        \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                      \
-    X(REGISTER_READ_ONLY, CU_MEMHOSTREGISTER_READ_ONLY, 8)                     \
     X(MEMORY_HOST, CU_MEMORYTYPE_HOST, 1)                                      \
     X(MEMORY_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                                  \
     X(ATTRIBUTE_KILOHERTZ, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                 \

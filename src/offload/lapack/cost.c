@@ -210,6 +210,7 @@ double lapack_seconds_on_device(const struct machine *machine, const struct lapa
 }
 
 double lapack_seconds_with_copy(const struct machine *machine, const struct lapack_call *call) {
+    struct region factor = lapack_operand(call, LAPACK_A);
     return seconds_on_device(machine, call, bytes_moved(call, LAPACK_B)) +
-           device_reading_seconds(machine, factor_traffic(call));
+           resident_seconds(machine, &factor);
 }
