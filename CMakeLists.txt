@@ -38,7 +38,7 @@ if(HOIST_SANITIZE)
   target_link_options(engine INTERFACE -fsanitize=${HOIST_SANITIZE})
 endif()
 
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c src/algorithms/*.c)
 add_library(hoist SHARED ${api_sources})
 target_link_libraries(hoist PRIVATE engine)
 target_include_directories(hoist INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,11 +1,18 @@
-# Joins the OpenCL kernels into a list of bytes that launch.c includes.
-set(kernel_text "")
-foreach(name shared.h elements.cl dense.cl lu.cl sparse.cl)
-  set(path ${PROJECT_SOURCE_DIR}/src/backend/opencl/kernels/${name})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} digits HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
-  string(APPEND kernel_text "${bytes}\n")
-endforeach()
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/opencl_kernels.inc CONTENT "${kernel_text}")
+# Joins kernel sources into a list of bytes for a C file to include.
+function(embed name folder)
+  set(text "")
+  foreach(file ${ARGN})
+    set(path ${PROJECT_SOURCE_DIR}/src/backend/${folder}/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} digits HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+    string(APPEND text "${bytes}\n")
+  endforeach()
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.inc CONTENT "${text}")
+endfunction()
+
+embed(opencl_kernels opencl/kernels shared.h elements.cl dense.cl lu.cl sparse.cl)
+embed(fused_kernels fused jobs.h dialect.h products.cl cg.cl lsqr.cl lanczos.cl nearest.cl
+      seeding.cl averaging.cl)
+embed(screen_kernels cuda ../fused/jobs.h ../fused/dialect.h screen.h screen.cu)
 target_include_directories(engine PRIVATE ${PROJECT_BINARY_DIR}/generated)

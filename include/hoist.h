@@ -58,7 +58,9 @@ typedef enum hoist_status {
     HOIST_SINGULAR = 14,
     HOIST_NOT_DEFINITE = 15,
     HOIST_NOT_CONVERGED = 16,
-    HOIST_NOT_FINITE = 17 /* a solver met NaN or Inf */
+    HOIST_NOT_FINITE = 17, /* a solver met NaN or Inf */
+    HOIST_TOO_FEW_POINTS = 18,
+    HOIST_NVRTC_ERROR = 19
 } hoist_status;
 
 /* The details of a failure. */
@@ -209,7 +211,7 @@ HOIST_API hoist_status hoist_matrix_native(hoist_context *context, hoist_matrix 
 HOIST_API hoist_status hoist_vector_native(hoist_context *context, hoist_vector vector,
                                            void **native, int64_t *offset);
 
-/* An array on the host, for the level-3 functions. It needs no freeing. */
+/* An array on the host, for level 3 and k-means. It needs no freeing. */
 static inline hoist_matrix hoist_host_matrix(hoist_type type, const void *data, int64_t rows,
                                              int64_t columns, int64_t ld) {
 #ifdef __cplusplus
@@ -535,6 +537,182 @@ typedef enum hoist_sparse_method {
  */
 HOIST_API hoist_status hoist_sparse_solve(hoist_context *context, hoist_sparse_method method,
                                           hoist_sparse *a, hoist_vector b, hoist_vector x);
+
+/* ---- Iterative methods -----------------------------------------------------------------------
+ * These take HOIST_FLOAT and HOIST_DOUBLE, and all wait. Start from a function's defaults and
+ * change what you need; null options are the defaults. `result` may be null. On CUDA they need
+ * NVRTC.
+ *
+ * HOIST_NOT_CONVERGED still fills in the outputs and the result, with the best that was reached.
+ * NaN or Inf in the data, or an overflow, gives HOIST_NOT_FINITE. That, HOIST_NOT_DEFINITE and
+ * HOIST_TOO_FEW_POINTS change no output. */
+
+typedef enum hoist_kmeans_start {
+    HOIST_KMEANS_PLUS_PLUS = 1, /* greedy k-means++, drawn from `seed` */
+    HOIST_FROM_CENTROIDS,       /* what `centroids` holds */
+    HOIST_FROM_LABELS           /* the means of the clusters that `labels` gives */
+} hoist_kmeans_start;
+
+typedef struct hoist_kmeans_options {
+    hoist_kmeans_start start;
+    uint64_t seed;
+    int64_t max_iterations;
+    /* It stops when no label changes, or when the squares of the centroids' moves add up to no more
+     * than this share of the coordinates' mean variance, as scikit-learn's `tol` has it. */
+    double tolerance;
+    /* The most bytes that points from the host may take on the device; 0 for what is free. */
+    uint64_t memory_limit;
+} hoist_kmeans_options;
+
+static inline hoist_kmeans_options hoist_kmeans_defaults(void) {
+    hoist_kmeans_options options = {HOIST_KMEANS_PLUS_PLUS, 0, 300, 1e-4, 0};
+    return options;
+}
+
+typedef struct hoist_kmeans_result {
+    double inertia; /* the sum of the squared distances from the points to their centroids */
+    int64_t iterations;
+} hoist_kmeans_result;
+
+/* Lloyd's algorithm. Each column of `points` is a point, so a C array of one point a row fits as it
+ * is. Each of the k columns of `centroids` is a centroid. Either may be a hoist_host_matrix, and
+ * points on the host need not fit in the device. `labels` is on the host, and gets the number of
+ * each point's nearest centroid; it may be null unless it is the start. An empty cluster takes the
+ * point that is farthest from its centroid. Fewer than k distinct points give HOIST_TOO_FEW_POINTS.
+ */
+HOIST_API hoist_status hoist_kmeans(hoist_context *context, hoist_matrix points,
+                                    hoist_matrix centroids, int32_t *labels,
+                                    const hoist_kmeans_options *options,
+                                    hoist_kmeans_result *result);
+
+/* Gives each point the number of its nearest centroid: the lowest, if several are as near. `labels`
+ * and `inertia` may each be null. */
+HOIST_API hoist_status hoist_kmeans_assign(hoist_context *context, hoist_matrix points,
+                                           hoist_matrix centroids, int32_t *labels,
+                                           double *inertia);
+
+/* y = op(a) x, for matrices on the device that are valid only during the call. Only hoist_lsqr asks
+ * for the transpose, and only hoist_trace and hoist_logdet give several columns. It may call any
+ * function but hoist_close on the context, or put work in its native stream, and need not wait. A
+ * status other than HOIST_OK ends the method, which returns it. Since the host runs ahead of the
+ * device, it may be called for a few steps more than are counted. */
+typedef hoist_status (*hoist_multiply)(hoist_context *context, hoist_trans trans, hoist_matrix x,
+                                       hoist_matrix y, void *data);
+
+/* A linear operator. Make it with one of the three functions that follow. It needs no freeing. */
+typedef struct hoist_operator {
+    hoist_matrix dense; /* or only the type and the shape, with a callback */
+    hoist_sparse *sparse;
+    hoist_multiply multiply;
+    void *data;
+} hoist_operator;
+
+/* A matrix on the device. A symmetric one is given whole, as a sparse one is. */
+static inline hoist_operator hoist_dense_operator(hoist_matrix a) {
+    hoist_operator made = {a, NULL, NULL, NULL};
+    return made;
+}
+
+static inline hoist_operator hoist_callback_operator(hoist_type type, int64_t rows, int64_t columns,
+                                                     hoist_multiply multiply, void *data) {
+    hoist_operator made = {hoist_host_matrix(type, NULL, rows, columns, 0), NULL, multiply, data};
+    return made;
+}
+
+static inline hoist_operator hoist_sparse_operator(hoist_sparse *a) {
+    hoist_operator made = {hoist_host_matrix(HOIST_FLOAT, NULL, 0, 0, 0), a, NULL, NULL};
+    return made;
+}
+
+/* Why CG or LSQR stopped. The last three come with HOIST_NOT_CONVERGED. */
+typedef enum hoist_stop {
+    HOIST_STOP_SOLVED = 1,    /* the residual is within the tolerance */
+    HOIST_STOP_LEAST_SQUARES, /* it is not, but it is as small as it can be */
+    HOIST_STOP_ITERATION_LIMIT,
+    HOIST_STOP_ILL_CONDITIONED, /* LSQR's estimate of the condition number passed its limit */
+    HOIST_STOP_STAGNATED        /* the true residual stays above the tolerance */
+} hoist_stop;
+
+/* A few words for it. Never null. */
+HOIST_API const char *hoist_stop_name(hoist_stop stop);
+
+/* The norms are computed afresh from x. */
+typedef struct hoist_solve_result {
+    hoist_stop stop;
+    int64_t iterations;
+    double residual;        /* |b - a x| */
+    double normal_residual; /* LSQR's |a' (b - a x) - damping^2 x|; 0 from CG */
+} hoist_solve_result;
+
+typedef struct hoist_cg_options {
+    /* It is solved when |b - a x| is at most the larger of tolerance |b| and absolute_tolerance. */
+    double tolerance, absolute_tolerance;
+    int64_t max_iterations;       /* 0 for ten times the order */
+    bool jacobi;                  /* precondition with a's diagonal */
+    const hoist_vector *diagonal; /* for that, in place of a's own; a callback needs it */
+} hoist_cg_options;
+
+static inline hoist_cg_options hoist_cg_defaults(void) {
+    hoist_cg_options options = {1e-5, 0, 0, false, NULL};
+    return options;
+}
+
+/* Solves a x = b by conjugate gradients, from the guess that x holds, for a symmetric positive
+ * definite a. HOIST_NOT_DEFINITE says that a step or the diagonal showed it to be otherwise. */
+HOIST_API hoist_status hoist_cg(hoist_context *context, hoist_operator a, hoist_vector b,
+                                hoist_vector x, const hoist_cg_options *options,
+                                hoist_solve_result *result);
+
+typedef struct hoist_lsqr_options {
+    double damping;
+    /* Paige and Saunders' rules, which SciPy calls atol, btol and conlim. With r = b - a x, it is
+     * solved when |r| <= b_tolerance |b| + a_tolerance |a| |x|, and least squares when
+     * |a' r| <= a_tolerance |a| |r|. Zeros ask for all that the precision allows. */
+    double a_tolerance, b_tolerance, condition_limit;
+    int64_t max_iterations; /* 0 for twice the columns, or 100 if that is more */
+} hoist_lsqr_options;
+
+static inline hoist_lsqr_options hoist_lsqr_defaults(void) {
+    hoist_lsqr_options options = {0, 1e-6, 1e-6, 1e8, 0};
+    return options;
+}
+
+/* The least x for which |b - a x|^2 + damping^2 |x|^2 is least, for an a of any shape and rank.
+ * What x holds before is ignored. */
+HOIST_API hoist_status hoist_lsqr(hoist_context *context, hoist_operator a, hoist_vector b,
+                                  hoist_vector x, const hoist_lsqr_options *options,
+                                  hoist_solve_result *result);
+
+typedef struct hoist_trace_options {
+    int64_t probes; /* random vectors of signs; at least 2 */
+    int64_t degree; /* Lanczos steps for each, at least 2; 0 for as many as it takes, up to 1000 */
+    uint64_t seed;
+} hoist_trace_options;
+
+static inline hoist_trace_options hoist_trace_defaults(void) {
+    hoist_trace_options options = {64, 0, 0};
+    return options;
+}
+
+typedef struct hoist_trace_result {
+    double estimate;
+    double standard_error; /* from the probes' spread, the finite degree and rounding */
+    int64_t degree;        /* the most steps that a probe took */
+} hoist_trace_result;
+
+/* Estimates the trace of f(a), the sum of f over the eigenvalues of a symmetric a, by stochastic
+ * Lanczos quadrature. f is called in this thread, between the least and the greatest eigenvalue but
+ * for rounding. An a that is found not to be symmetric is a bad argument, and an f that returns NaN
+ * or Inf gives HOIST_NOT_FINITE. HOIST_NOT_CONVERGED says that the degree, not the number of
+ * probes, limits the accuracy. */
+HOIST_API hoist_status hoist_trace(hoist_context *context, hoist_operator a,
+                                   double (*f)(double eigenvalue, void *data), void *data,
+                                   const hoist_trace_options *options, hoist_trace_result *result);
+
+/* The same with the natural logarithm: log det a, for a positive definite a. HOIST_NOT_DEFINITE
+ * says that the steps met an eigenvalue that is not positive to working precision. */
+HOIST_API hoist_status hoist_logdet(hoist_context *context, hoist_operator a,
+                                    const hoist_trace_options *options, hoist_trace_result *result);
 
 #ifdef __cplusplus
 }

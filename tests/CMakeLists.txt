@@ -15,7 +15,8 @@ function(add_fake name soname)
   set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${soname}
                         LIBRARY_OUTPUT_DIRECTORY ${fake_cuda} SKIP_BUILD_RPATH ON)
 endfunction()
-add_fake(fake_driver libcuda.so.1 backend/fake_driver.c)
+add_fake(fake_driver libcuda.so.1 backend/fake_driver.c backend/fake_modules.c)
+add_fake(fake_nvrtc libnvrtc.so.13 backend/fake_nvrtc.c)
 add_fake(fake_cublas libcublas.so.13 backend/fake_cublas.c)
 target_link_libraries(fake_cublas PRIVATE fake_driver)
 add_fake(fake_cusolver libcusolver.so.12 backend/fake_cusolver.c)
@@ -67,7 +68,7 @@ add_test(differential-opencl test_differential opencl)
 add_test(differential-cuda test_differential cuda)
 # The reference library defines which elements a routine may read.
 set_tests_properties(differential-host PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${HOIST_REFERENCE_BLAS})
-set(on_fake_cuda "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=")
+set(on_fake_cuda "LD_LIBRARY_PATH=${fake_cuda}:${HOIST_REFERENCE_BLAS}:${HOIST_REFERENCE_BLAS}64:${HOIST_REFERENCE_BLAS}/../lapack;CONDA_PREFIX=;VIRTUAL_ENV=;XDG_CACHE_HOME=${fake_cuda}")
 set_tests_properties(recovery lapack-failures differential-fake-cuda PROPERTIES
                      ENVIRONMENT "${on_fake_cuda}")
 set_tests_properties(recovery differential-opencl PROPERTIES COST 100) # the longest go first

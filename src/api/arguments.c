@@ -57,7 +57,7 @@ bool lies_within(const hoist_context *context, uint64_t allocation, const char *
 static void check_memory(struct request *request, const char *name, const hoist_context *owner,
                          uint64_t allocation, struct region bytes) {
     const hoist_context *context = request->context;
-    REQUIRE(request, owner, "'%s' is on the host, which only level 3 takes", name);
+    REQUIRE(request, owner, "'%s' is on the host, which only level 3 and k-means take", name);
     REQUIRE(request, owner == context, "'%s' belongs to another context", name);
     REQUIRE(request, allocation_named(&context->allocations, allocation), "'%s' has been freed",
             name);
@@ -119,6 +119,11 @@ void take_type(struct request *request, const char *name, hoist_type type) {
     hoist_type wanted = (hoist_type)(request->type + HOIST_FLOAT);
     REQUIRE(request, type == wanted, "'%s' is %s, but '%s' is %s", name, name_of_type(type),
             request->typed_by, name_of_type(wanted));
+}
+
+void require_real_type(struct request *request) {
+    REQUIRE(request, !is_complex(request->type), "'%s' is complex, but must be real",
+            request->typed_by);
 }
 
 static void check_indices(struct request *request, const char *name, const hoist_matrix *matrix) {

@@ -39,6 +39,7 @@ struct vector_argument take_stored_vector(struct request *request, const char *n
 
 /* Sets the request's type, or checks it. */
 void take_type(struct request *request, const char *name, hoist_type type);
+void require_real_type(struct request *request);
 void check_precision(struct request *request, const char *name, hoist_type type);
 
 /* Operands, which have the request's type. */

@@ -202,6 +202,8 @@ static hoist_status start_part(hoist_context *context, enum context_part part) {
     if (part == PART_SPARSE_PRODUCTS)
         return backend->sparse->start_products ? backend->sparse->start_products(context->device)
                                                : HOIST_OK;
+    if (part == PART_FUSED)
+        return backend->start_fused ? backend->start_fused() : HOIST_OK;
     if (part == PART_SPARSE_SOLVER)
         return backend->sparse->start_solver
                    ? backend->sparse->start_solver(context->device)

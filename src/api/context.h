@@ -8,7 +8,13 @@
 #include "base/cpu_blas.h"
 #include "transfer/link.h"
 
-enum context_part { PART_SOLVER, PART_SPARSE_PRODUCTS, PART_SPARSE_SOLVER, CONTEXT_PART_COUNT };
+enum context_part {
+    PART_SOLVER,
+    PART_SPARSE_PRODUCTS,
+    PART_SPARSE_SOLVER,
+    PART_FUSED,
+    CONTEXT_PART_COUNT
+};
 
 struct hoist_sparse {
     LIST_ENTRY(hoist_sparse) siblings;

@@ -54,6 +54,10 @@ const char *hoist_strerror(hoist_status status) {
         return "the iteration did not converge";
     case HOIST_NOT_FINITE:
         return "NaN or Inf in the input";
+    case HOIST_TOO_FEW_POINTS:
+        return "fewer distinct points than clusters";
+    case HOIST_NVRTC_ERROR:
+        return "NVRTC failed";
     }
     return "unknown status";
 }

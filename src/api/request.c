@@ -52,16 +52,22 @@ void travel(struct request *request, void (*drive)(struct trip *trip), const voi
     request->status = status_of(&trip);
 }
 
+void settle(struct request *request) {
+    hoist_error first = *last_error();
+    device_drain(request->context->device);
+    restore_error(&first);
+}
+
+void leave_device(struct request *request) {
+    if (request->has_entered)
+        request->context->device->backend->leave(request->context->device);
+    request->has_entered = false;
+}
+
 hoist_status request_end(struct request *request) {
-    if (request->has_entered) {
-        struct device *device = request->context->device;
-        /* A failure may have left copies in flight. */
-        if (!is_live(request)) {
-            hoist_error first = *last_error();
-            device_drain(device);
-            restore_error(&first);
-        }
-        device->backend->leave(device);
-    }
+    /* A failure may have left copies in flight. */
+    if (request->has_entered && !is_live(request))
+        settle(request);
+    leave_device(request);
     return conclude(request->function, request->status);
 }

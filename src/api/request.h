@@ -29,6 +29,10 @@ static inline bool is_live(const struct request *request) {
             (request)->status = FAIL(HOIST_BAD_ARGUMENT, __VA_ARGS__); \
     } while (0)
 
+/* For a number among the options. It refuses NaN too. */
+#define REQUIRE_NOT_NEGATIVE(request, options, member) \
+    REQUIRE(request, (options)->member >= 0, "'" #member "' is %g", (double)(options)->member)
+
 /* Checks a pointer, and returns whether the request is still live. */
 static inline bool given(struct request *request, const char *name, const void *pointer) {
     REQUIRE(request, pointer, "'%s' is null", name);
@@ -51,6 +55,12 @@ bool on_device(struct request *request);
             (request)->status = (request)->context->device->backend->operation( \
                 (request)->context->device, __VA_ARGS__);                       \
     } while (0)
+
+/* Until the next step, so that the caller's code can run. */
+void leave_device(struct request *request);
+
+/* Waits for every lane of an entered device, even after a failure. */
+void settle(struct request *request);
 
 void wait_for_work(struct request *request);
 void start_part_for(struct request *request, enum context_part part);

@@ -77,8 +77,7 @@ hoist_status hoist_sparse_free(hoist_context *context, hoist_sparse *matrix) {
     return request_end(&request);
 }
 
-/* A product with a stored transpose needs no atomics. */
-static struct csr *stored_as(struct request *request, hoist_sparse *a, char trans) {
+struct csr *stored_as(struct request *request, hoist_sparse *a, char trans) {
     struct csr *stored = &a->as[(trans != 'N') + (trans == 'C')];
     if (stored->values)
         return stored;
@@ -92,15 +91,11 @@ static struct csr *stored_as(struct request *request, hoist_sparse *a, char tran
     return stored;
 }
 
-static void multiply(struct request *request, struct sparse_product product) {
+void multiply_sparse(struct request *request, struct sparse_product product) {
     start_part_for(request, PART_SPARSE_PRODUCTS);
     if (is_live(request))
         request->status =
             request->context->device->backend->sparse->multiply(request->context->device, &product);
-}
-
-static struct device_matrix shape_of(const hoist_sparse *a) {
-    return (struct device_matrix){.rows = a->as[0].rows, .columns = a->as[0].columns};
 }
 
 static struct device_matrix dense_column(const struct request *request, char *data,
@@ -124,7 +119,7 @@ static void multiply_strided(struct request *request, struct sparse_product prod
         copy_vector(request, x->length, x->vector, (struct vector){product.b.data, 1});
     if (moves_y)
         copy_vector(request, y->length, y->vector, (struct vector){product.c.data, 1});
-    multiply(request, product);
+    multiply_sparse(request, product);
     if (moves_y)
         copy_vector(request, y->length, (struct vector){product.c.data, 1}, y->vector);
 }
@@ -174,7 +169,7 @@ hoist_status hoist_spmm(hoist_context *context, hoist_trans trans, hoist_scalar 
             context->device->backend->sparse->transposes_for_several_columns)
             product.trans = flag;
         product.a = product.trans == flag ? a->as : stored_as(&request, a, flag);
-        multiply(&request, product);
+        multiply_sparse(&request, product);
     }
     return request_end(&request);
 }

@@ -14,4 +14,13 @@ bool take_sparse(struct request *request, const char *name, const hoist_sparse *
 /* A copy on the host, which has no values after a failure. */
 struct csr fetch_csr(struct request *request, const struct csr *stored);
 
+/* A transpose is made on first use and kept, since a product with it needs no atomics. */
+struct csr *stored_as(struct request *request, hoist_sparse *a, char trans);
+
+void multiply_sparse(struct request *request, struct sparse_product product);
+
+static inline struct device_matrix shape_of(const hoist_sparse *a) {
+    return (struct device_matrix){.rows = a->as[0].rows, .columns = a->as[0].columns};
+}
+
 #endif

@@ -67,15 +67,8 @@ void scale_matrix(struct request *request, struct scalar factor, struct device_m
 void move_matrix(struct request *request, enum direction direction, struct region host,
                  struct matrix stored) {
     wait_for_work(request);
-    if (host.rows == 0 || host.columns == 0 || !on_device(request))
-        return;
-    /* A context that moves little never pins memory or starts a thread. */
-    if (request->context->description.backend == HOIST_HOST ||
-        host.rows * host.columns * host.element_size <= MOST_UNPINNED_BYTES)
-        request->status = device_move(request->context->device, direction, &host, stored);
-    else
-        request->status = link_move_alone(request->context->link, direction, &host, stored,
-                                          (struct thread_pool){0});
+    if (on_device(request))
+        request->status = link_move_plainly(request->context->link, direction, &host, stored);
 }
 
 void move_bytes(struct request *request, enum direction direction, const void *host, char *stored,

@@ -2,6 +2,7 @@
 #ifndef HOIST_BACKEND_BACKEND_H
 #define HOIST_BACKEND_BACKEND_H
 
+#include "backend/fused/fused.h"
 #include "base/csr.h"
 #include "base/lapack.h"
 #include "base/level3.h"
@@ -31,6 +32,7 @@ struct device_speed {
 struct device_info {
     char name[128];
     int capability_major, capability_minor; /* 0 outside CUDA */
+    int units;                              /* that each run groups of work-items */
     size_t memory;
     size_t largest_arena; /* with the residents; 0 if free memory is the only limit */
     bool is_gpu, has_fp64;
@@ -47,7 +49,7 @@ struct library_info {
     hoist_error error;
 };
 
-enum { MAX_LIBRARIES = 4 };
+enum { MAX_LIBRARIES = 5 };
 
 /* The first member of each back end's own device. */
 struct device {
@@ -142,12 +144,22 @@ struct sparse_routines {
     bool transposes_for_several_columns;
 };
 
+/* A quicker way than find_nearest to label most points. */
+struct screen {
+    /* 0 if it would gain nothing. */
+    size_t (*workspace)(struct device *device, const struct nearest_job *job);
+    /* Leaves the job with a list of the points that it could not be sure of. */
+    hoist_status (*run)(struct device *device, enum element_type type, struct nearest_job *job,
+                        char *workspace);
+};
+
 struct backend {
     const char *name;
     double start_seconds;
     double compile_seconds;      /* before the first call in each precision */
     const struct solver *solver; /* if null, LAPACK is composed from the rest of this table */
     const struct sparse_routines *sparse;
+    const struct screen *screen; /* may be null */
     bool computes_with_cpu_blas;
 
     /* Loads what it can, and returns the number of libraries described. */
@@ -189,6 +201,9 @@ struct backend {
     hoist_status (*level3)(struct device *device, int lane, const struct level3_call *call);
     hoist_status (*batched_gemm)(struct device *device, const struct level3_call *call,
                                  const struct batch *batch);
+    /* `start_fused` may be null. Otherwise it must have succeeded before `fused` or the screen. */
+    hoist_status (*start_fused)(void);
+    hoist_status (*fused)(struct device *device, const struct fused_call *call);
     /* These two are only where there is no solver. The first is getf2 on a panel that is no wider
      * than tall and that starts at row `top` of its matrix. It sets those rows' 64-bit pivots. */
     hoist_status (*factor_panel)(struct device *device, const struct device_matrix *panel,

@@ -101,6 +101,7 @@ static void fill(const struct triplets *given, const int64_t *ends, const struct
             set_scalar(csr->type, csr->values, filled, sum);
         }
         set_integer(csr->index_bits, csr->starts, row + 1, filled);
+        csr->longest_row = larger(csr->longest_row, filled - csr_start(csr, row));
     }
 }
 

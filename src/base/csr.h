@@ -11,6 +11,7 @@ struct csr {
     int index_bits;
     int64_t rows, columns, entries;
     char *values, *starts, *indices;
+    int64_t longest_row;
     void *prepared; /* what a back end keeps for its products */
 };
 

@@ -162,3 +162,14 @@ hoist_status device_move(struct device *device, enum direction direction,
                                                     device_pitch, bytes, count}));
     return backend->finish(device, direction == TO_DEVICE ? LANE_UPLOAD : LANE_DOWNLOAD);
 }
+
+/* A context that moves little never pins memory or starts a thread. */
+hoist_status link_move_plainly(struct link *link, enum direction direction,
+                               const struct region *region, struct matrix on_device) {
+    int64_t bytes = region_bytes(region);
+    if (bytes == 0)
+        return HOIST_OK;
+    return link->device->backend == &host_backend || bytes <= MOST_UNPINNED_BYTES
+               ? device_move(link->device, direction, region, on_device)
+               : link_move_alone(link, direction, region, on_device, (struct thread_pool){0});
+}

@@ -15,7 +15,11 @@ hoist_status link_move_alone(struct link *link, enum direction direction,
                              const struct region *region, struct matrix on_device,
                              struct thread_pool pool);
 
-/* The same with no staging and no copiers, for a whole rectangle that is small or pinned. */
+/* link_move_alone or device_move, whichever suits a whole rectangle, which may be empty. */
+hoist_status link_move_plainly(struct link *link, enum direction direction,
+                               const struct region *region, struct matrix on_device);
+
+/* A move with no staging and no copiers, for a whole rectangle that is small or pinned. */
 hoist_status device_move(struct device *device, enum direction direction,
                          const struct region *region, struct matrix on_device);
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/team.h"
 #include "transfer/fresh_block.h"
-#include "transfer/team.h"
 
 enum { PAGE = 4096, LONG_AT_ANY_STEP = 1 << 16, SHORTEST_PART = 512 };
 

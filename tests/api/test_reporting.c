@@ -14,7 +14,7 @@ static hoist_status refused_call(void) {
 
 static void every_status_has_words_of_its_own(void **state) {
     (void)state;
-    for (int status = HOIST_OK; status <= HOIST_NOT_FINITE + 1; status++) {
+    for (int status = HOIST_OK; status <= HOIST_NVRTC_ERROR + 1; status++) {
         assert_true(strlen(hoist_strerror(status)) > 0);
         for (int earlier = HOIST_OK; earlier < status; earlier++)
             assert_string_not_equal(hoist_strerror(status), hoist_strerror(earlier));

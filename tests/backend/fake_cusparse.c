@@ -64,9 +64,9 @@ int cusparseCreateCsr(struct cusparseSpMatDescr **made, int64_t rows, int64_t co
                       int index_type, int base, int data) {
     if (start_type != index_type || base != SPARSE_FROM_ZERO)
         abort();
-    *made =
-        ON_HEAP(struct cusparseSpMatDescr, {type_of(data), index_type == SPARSE_INDEX_32 ? 32 : 64,
-                                            rows, columns, entries, values, starts, indices, NULL});
+    *made = ON_HEAP(struct cusparseSpMatDescr,
+                    {type_of(data), index_type == SPARSE_INDEX_32 ? 32 : 64, rows, columns, entries,
+                     values, starts, .indices = indices});
     return 0;
 }
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/team.h"
 #include "support/testing.h"
 #include "transfer/fresh_block.h"
 #include "transfer/prefault.h"
 #include "transfer/spread.h"
-#include "transfer/team.h"
 
 enum { COLUMN_BYTES = 64000, LENGTH = 4096, STEP = 512 };
 

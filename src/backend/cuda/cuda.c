@@ -4,12 +4,27 @@
 #include <sys/mman.h>
 
 #include "backend/cuda/describe.h"
-#include "backend/cuda/device.h"
+#include "backend/cuda/modules.h"
+#include "backend/cuda/nvrtc.h"
 #include "backend/cuda/search.h"
 
 static int newest_for_driver(void) {
     return driver.library ? (int)smaller(driver.version / 1000, NEWEST_CUDA) : NEWEST_CUDA;
 }
+
+/* The libraries that come from cuBLAS's installation. */
+static const struct {
+    const char *name, *remedy;
+    hoist_status (*load)(void **library);
+    void (*version)(char *version, size_t size);
+} companions[] = {
+    {"cuSOLVER", "LAPACK needs it: install the CUDA toolkit, or `pip install nvidia-cusolver-cu12`",
+     cusolver_load, cusolver_version},
+    {"cuSPARSE", "the C API's sparse matrices need it: it comes with cuSOLVER", cusparse_load,
+     cusparse_version},
+    {"NVRTC", "the C API's iterative methods need it: `pip install nvidia-cuda-nvrtc-cu12`",
+     nvrtc_load, nvrtc_version},
+};
 
 static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     struct library_info *info = &libraries[0];
@@ -30,29 +45,17 @@ static int survey(struct library_info libraries[MAX_LIBRARIES]) {
     if (status == HOIST_OK)
         cublas_version(info->version, sizeof info->version);
 
-    info = &libraries[2];
-    *info = (struct library_info){
-        .name = "cuSOLVER",
-        .remedy =
-            "LAPACK needs it: install the CUDA toolkit, or `pip install nvidia-cusolver-cu12`",
-        .is_optional = true};
-    status = status == HOIST_OK ? cusolver_load(&library)
-                                : FAIL(HOIST_NO_LIBRARY, "it is looked for beside cuBLAS");
-    library_info_set(info, status, library);
-    if (status == HOIST_OK)
-        cusolver_version(info->version, sizeof info->version);
-
-    info = &libraries[3];
-    *info = (struct library_info){.name = "cuSPARSE",
-                                  .remedy =
-                                      "the C API's sparse matrices need it: it comes with cuSOLVER",
-                                  .is_optional = true};
-    status = libraries[1].path ? cusparse_load(&library)
-                               : FAIL(HOIST_NO_LIBRARY, "it is looked for beside cuBLAS");
-    library_info_set(info, status, library);
-    if (status == HOIST_OK)
-        cusparse_version(info->version, sizeof info->version);
-    return 4;
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        info = &libraries[2 + i];
+        *info =
+            (struct library_info){companions[i].name, companions[i].remedy, .is_optional = true};
+        status = libraries[1].path ? companions[i].load(&library)
+                                   : FAIL(HOIST_NO_LIBRARY, "it is looked for beside cuBLAS");
+        library_info_set(info, status, library);
+        if (status == HOIST_OK)
+            companions[i].version(info->version, sizeof info->version);
+    }
+    return 2 + COUNT_OF(companions);
 }
 
 static hoist_status count_devices(int *count) {
@@ -89,6 +92,7 @@ static hoist_status create_lanes(struct cuda_device *cuda) {
 }
 
 static void destroy_lanes(struct cuda_device *cuda) {
+    unload_modules(cuda);
     cusparse_close(&cuda->sparse);
     cusolver_close(&cuda->solver);
     if (cuda->pinned_info)
@@ -254,6 +258,7 @@ const struct backend cuda_backend = {
     .start_seconds = 0.45,
     .solver = &cuda_solver,
     .sparse = &cuda_sparse,
+    .screen = &cuda_screen,
     .survey = survey,
     .count_devices = count_devices,
     .describe = cuda_describe,
@@ -275,6 +280,8 @@ const struct backend cuda_backend = {
     .vector = cuda_vector,
     .level3 = cuda_level3,
     .batched_gemm = cuda_batched_gemm,
+    .start_fused = cuda_start_fused,
+    .fused = cuda_fused,
     .mark = mark,
     .poll = poll_marker,
     .finish = finish,

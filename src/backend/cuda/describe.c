@@ -37,6 +37,7 @@ hoist_status cuda_describe(int index, struct device_info *info) {
     double memory_bytes = MEMORY_EFFICIENCY * 2e3 * memory_kilohertz * bus_bits / 8;
     info->speed = (struct device_speed){single_flops, single_flops / double_ratio,
                                         pci_link_bytes(bus_id), memory_bytes, false};
+    info->units = multiprocessors;
     info->is_gpu = info->has_fp64 = true;
     return HOIST_OK;
 }

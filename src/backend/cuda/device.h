@@ -29,6 +29,8 @@ struct cuda_device {
     struct cusparse_handles sparse;
     any_function vector_routines[VECTOR_OPERATION_COUNT][TYPE_COUNT];
     any_function batched_gemms[TYPE_COUNT];
+    struct module *modules;
+    cuda_function fused_kernels[FUSED_COUNT][FUSED_TYPES];
 };
 
 static inline struct cuda_device *cuda_of(struct device *device) {
@@ -43,6 +45,9 @@ hoist_status cuda_vector(struct device *device, const struct vector_call *call,
 hoist_status cuda_level3(struct device *device, int lane, const struct level3_call *call);
 hoist_status cuda_batched_gemm(struct device *device, const struct level3_call *call,
                                const struct batch *batch);
+hoist_status cuda_start_fused(void);
+hoist_status cuda_fused(struct device *device, const struct fused_call *call);
+extern const struct screen cuda_screen;
 extern const struct solver cuda_solver;
 extern const struct sparse_routines cuda_sparse;
 

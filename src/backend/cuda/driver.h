@@ -7,6 +7,8 @@
 typedef struct CUctx_st *cuda_context;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
+typedef struct CUmod_st *cuda_module;
+typedef struct CUfunc_st *cuda_function;
 typedef unsigned long long cuda_address;
 
 struct cuda_copy_end {
@@ -44,39 +46,44 @@ struct cuda_copy {
 enum { DRIVER_CONSTANTS(VENDOR_CONSTANT) };
 
 /* X(symbol, parameters...) */
-#define DRIVER_FUNCTIONS(X)                                                             \
-    X(cuInit, unsigned)                                                                 \
-    X(cuDriverGetVersion, int *)                                                        \
-    X(cuGetErrorString, VENDOR_ENUM(CUresult), const char **)                           \
-    X(cuDeviceGetCount, int *)                                                          \
-    X(cuDeviceGet, int *, int)                                                          \
-    X(cuDeviceGetName, char *, int, int)                                                \
-    X(cuDeviceGetPCIBusId, char *, int, int)                                            \
-    X(cuDeviceGetAttribute, int *, VENDOR_ENUM(CUdevice_attribute), int)                \
-    X(cuDeviceTotalMem_v2, size_t *, int)                                               \
-    X(cuDevicePrimaryCtxRetain, cuda_context *, int)                                    \
-    X(cuDevicePrimaryCtxRelease_v2, int)                                                \
-    X(cuCtxGetId, cuda_context, unsigned long long *)                                   \
-    X(cuCtxPushCurrent_v2, cuda_context)                                                \
-    X(cuCtxPopCurrent_v2, cuda_context *)                                               \
-    X(cuThreadExchangeStreamCaptureMode, VENDOR_ENUM(CUstreamCaptureMode) *)            \
-    X(cuMemGetInfo_v2, size_t *, size_t *)                                              \
-    X(cuMemAlloc_v2, cuda_address *, size_t)                                            \
-    X(cuMemFree_v2, cuda_address)                                                       \
-    X(cuPointerGetAttribute, void *, VENDOR_ENUM(CUpointer_attribute), cuda_address)    \
-    X(cuMemHostRegister_v2, void *, size_t, unsigned)                                   \
-    X(cuMemHostUnregister, void *)                                                      \
-    X(cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)            \
-    X(cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                  \
-    X(cuMemcpy2DAsync_v2, const VENDOR_STRUCT(CUDA_MEMCPY2D, cuda_copy) *, cuda_stream) \
-    X(cuMemsetD8Async, cuda_address, unsigned char, size_t, cuda_stream)                \
-    X(cuMemsetD2D32Async, cuda_address, size_t, unsigned, size_t, size_t, cuda_stream)  \
-    X(cuStreamCreate, cuda_stream *, unsigned)                                          \
-    X(cuStreamSynchronize, cuda_stream)                                                 \
-    X(cuStreamDestroy_v2, cuda_stream)                                                  \
-    X(cuEventCreate, cuda_event *, unsigned)                                            \
-    X(cuEventRecord, cuda_event, cuda_stream)                                           \
-    X(cuEventQuery, cuda_event)                                                         \
+#define DRIVER_FUNCTIONS(X)                                                                      \
+    X(cuInit, unsigned)                                                                          \
+    X(cuDriverGetVersion, int *)                                                                 \
+    X(cuGetErrorString, VENDOR_ENUM(CUresult), const char **)                                    \
+    X(cuDeviceGetCount, int *)                                                                   \
+    X(cuDeviceGet, int *, int)                                                                   \
+    X(cuDeviceGetName, char *, int, int)                                                         \
+    X(cuDeviceGetPCIBusId, char *, int, int)                                                     \
+    X(cuDeviceGetAttribute, int *, VENDOR_ENUM(CUdevice_attribute), int)                         \
+    X(cuDeviceTotalMem_v2, size_t *, int)                                                        \
+    X(cuDevicePrimaryCtxRetain, cuda_context *, int)                                             \
+    X(cuDevicePrimaryCtxRelease_v2, int)                                                         \
+    X(cuCtxGetId, cuda_context, unsigned long long *)                                            \
+    X(cuCtxPushCurrent_v2, cuda_context)                                                         \
+    X(cuCtxPopCurrent_v2, cuda_context *)                                                        \
+    X(cuThreadExchangeStreamCaptureMode, VENDOR_ENUM(CUstreamCaptureMode) *)                     \
+    X(cuMemGetInfo_v2, size_t *, size_t *)                                                       \
+    X(cuMemAlloc_v2, cuda_address *, size_t)                                                     \
+    X(cuMemFree_v2, cuda_address)                                                                \
+    X(cuPointerGetAttribute, void *, VENDOR_ENUM(CUpointer_attribute), cuda_address)             \
+    X(cuMemHostRegister_v2, void *, size_t, unsigned)                                            \
+    X(cuMemHostUnregister, void *)                                                               \
+    X(cuMemcpyHtoDAsync_v2, cuda_address, const void *, size_t, cuda_stream)                     \
+    X(cuMemcpyDtoHAsync_v2, void *, cuda_address, size_t, cuda_stream)                           \
+    X(cuMemcpy2DAsync_v2, const VENDOR_STRUCT(CUDA_MEMCPY2D, cuda_copy) *, cuda_stream)          \
+    X(cuMemsetD8Async, cuda_address, unsigned char, size_t, cuda_stream)                         \
+    X(cuMemsetD2D32Async, cuda_address, size_t, unsigned, size_t, size_t, cuda_stream)           \
+    X(cuModuleLoadData, cuda_module *, const void *)                                             \
+    X(cuModuleUnload, cuda_module)                                                               \
+    X(cuModuleGetFunction, cuda_function *, cuda_module, const char *)                           \
+    X(cuLaunchKernel, cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      unsigned, cuda_stream, void **, void **)                                                   \
+    X(cuStreamCreate, cuda_stream *, unsigned)                                                   \
+    X(cuStreamSynchronize, cuda_stream)                                                          \
+    X(cuStreamDestroy_v2, cuda_stream)                                                           \
+    X(cuEventCreate, cuda_event *, unsigned)                                                     \
+    X(cuEventRecord, cuda_event, cuda_stream)                                                    \
+    X(cuEventQuery, cuda_event)                                                                  \
     X(cuEventDestroy_v2, cuda_event)
 
 #define DRIVER_MEMBER(symbol, ...) VENDOR_ENUM(CUresult) (*symbol)(__VA_ARGS__);

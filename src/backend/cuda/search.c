@@ -176,3 +176,16 @@ hoist_status search_cusolver(void *cublas, void **library) {
     search_cusparse(cublas, library);
     return search_beside(path, "cusolver", "libcusolver", cuda_of_path(path) - 1, library);
 }
+
+hoist_status search_nvrtc(void *cublas, void **library) {
+    const char *path = library_path(cublas);
+    return search_beside(path, "cuda_nvrtc", "libnvrtc", cuda_of_path(path), library);
+}
+
+void search_nvrtc_builtins(void *nvrtc, int major, int minor) {
+    const char *beside = library_path(nvrtc);
+    char path[PATH_MAX + 64];
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d", (int)(basename(beside) - beside),
+             beside, major, minor);
+    library_open(path, &(void *){NULL});
+}

@@ -12,5 +12,9 @@ hoist_status search_cublas(int newest, void **library);
 /* From the installation that `cublas` belongs to. */
 hoist_status search_cusparse(void *cublas, void **library);
 hoist_status search_cusolver(void *cublas, void **library);
+hoist_status search_nvrtc(void *cublas, void **library);
+
+/* NVRTC opens this by name when it first compiles, and may not look in its own folder. */
+void search_nvrtc_builtins(void *nvrtc, int major, int minor);
 
 #endif

@@ -9,6 +9,7 @@
 #include "backend/host/host.h"
 #include "backend/host/suitesparse.h"
 #include "base/library.h"
+#include "base/team.h"
 
 static hoist_status open_blas(void **library) {
     if (library_open("libblas.so.3", library) == HOIST_OK ||
@@ -52,6 +53,7 @@ static hoist_status describe(int index, struct device_info *info) {
     (void)index;
     /* It poses as a card, so that it is sent the calls that a card would be. */
     *info = (struct device_info){.name = "host memory",
+                                 .units = MAX_TEAM,
                                  .memory = (size_t)sysconf(_SC_PHYS_PAGES) *
                                            (size_t)sysconf(_SC_PAGESIZE),
                                  .has_fp64 = true,
@@ -241,6 +243,7 @@ const struct backend host_backend = {
     .vector = host_vector,
     .level3 = level3,
     .batched_gemm = batched_gemm,
+    .fused = host_fused,
     .mark = mark,
     .poll = poll_marker,
     .finish = finish,

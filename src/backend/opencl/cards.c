@@ -83,8 +83,7 @@ static const double FLOPS_A_BYTE = 40;
 static struct device_speed speed_of(ocl_device id, const struct device_info *info) {
     struct arithmetic arithmetic =
         info->is_gpu ? arithmetic_of(id, info->name) : (struct arithmetic){4, 2};
-    double single_flops = PRODUCT_EFFICIENCY * 2e6 * arithmetic.lanes *
-                          (double)number_of(id, OCL_DEVICE_MAX_COMPUTE_UNITS) *
+    double single_flops = PRODUCT_EFFICIENCY * 2e6 * arithmetic.lanes * info->units *
                           (double)number_of(id, OCL_DEVICE_MAX_CLOCK_FREQUENCY);
     uint32_t place[4];
     char bus_id[48] = "";
@@ -100,9 +99,11 @@ hoist_status card_describe(int index, struct device_info *info) {
     ocl_device id = cards[index].id;
     char name[1024];
     TRY(OPENCL(clGetDeviceInfo, id, OCL_DEVICE_NAME, sizeof name, name, NULL));
-    *info = (struct device_info){.memory = number_of(id, OCL_DEVICE_GLOBAL_MEM_SIZE),
-                                 .is_gpu = number_of(id, OCL_DEVICE_TYPE) & OCL_DEVICE_TYPE_GPU,
-                                 .has_fp64 = number_of(id, OCL_DEVICE_DOUBLE_FP_CONFIG)};
+    *info = (struct device_info){
+        .units = (int)larger((int64_t)number_of(id, OCL_DEVICE_MAX_COMPUTE_UNITS), 1),
+        .memory = number_of(id, OCL_DEVICE_GLOBAL_MEM_SIZE),
+        .is_gpu = number_of(id, OCL_DEVICE_TYPE) & OCL_DEVICE_TYPE_GPU,
+        .has_fp64 = number_of(id, OCL_DEVICE_DOUBLE_FP_CONFIG)};
     snprintf(info->name, sizeof info->name, "%.127s", name);
     /* CLBlast can index no more than 2^31 floats in one buffer. */
     info->largest_arena = (size_t)smaller(

@@ -39,7 +39,7 @@ struct opencl_device {
     ocl_queue queues[LANE_COUNT];
     ocl_event events[MARKER_COUNT];
     ocl_event latest_copies[LANE_COUNT]; /* until a marker takes them */
-    ocl_kernel kernels[KERNEL_COUNT][TYPE_COUNT];
+    ocl_kernel kernels[KERNEL_COUNT][TYPE_COUNT], fused_kernels[FUSED_COUNT][FUSED_TYPES];
     struct buffer *buffers;
     size_t slot_count, first_vacant;
     /* CLBlast's may be in use while Hoist's holds one of its operands. */
@@ -82,6 +82,7 @@ hoist_status opencl_factor_panel(struct device *device, const struct device_matr
                                  char *pivots, int64_t top);
 hoist_status opencl_swap_rows(struct device *device, const struct device_matrix *matrix,
                               const char *pivots, struct range rows, bool backwards);
+hoist_status opencl_fused(struct device *device, const struct fused_call *call);
 extern const struct sparse_routines opencl_sparse;
 
 #endif

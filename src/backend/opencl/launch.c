@@ -1,59 +1,12 @@
 #include "backend/opencl/launch.h"
 
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* The files in kernels/, which the build joins. */
-static const char source[] = {
-#include "opencl_kernels.inc"
-    0};
-
-static pthread_mutex_t building = PTHREAD_MUTEX_INITIALIZER;
-static ocl_program programs[MAX_DEVICES][TYPE_COUNT];
-
-static hoist_status explain_build(const struct card *card, ocl_program program, int code) {
-    char log[16 * KIB] = "";
-    ocl.clGetProgramBuildInfo(program, card->id, OCL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-    for (char *at = log; (at = strchr(at, '\n'));)
-        *at = ' ';
-    hoist_status status = OPENCL_CODE(code, "clBuildProgram");
-    return FAIL_WITH_CODE(status, code, "%s: %s", last_error()->message, log);
-}
-
-static hoist_status build(const struct card *card, enum element_type type, ocl_program *built) {
-    ocl_program program = NULL;
-    TRY_MAKE(program, clCreateProgramWithSource, card->context, 1, (const char *[]){source}, NULL);
-    char options[64];
-    snprintf(options, sizeof options, "-w -DIS_DOUBLE=%d -DIS_COMPLEX=%d", is_double(type),
-             is_complex(type));
-    int code = ocl.clBuildProgram(program, 1, &card->id, options, NULL, NULL);
-    if (code == 0) {
-        *built = program;
-        return HOIST_OK;
-    }
-    hoist_status status = explain_build(card, program, code);
-    ocl.clReleaseProgram(program);
-    return status;
-}
-
-static hoist_status make_kernel(struct opencl_device *device, enum kernel kernel,
-                                enum element_type type) {
-#define KERNEL_NAME(name, in_source) #in_source,
-    static const char *const names[] = {KERNELS(KERNEL_NAME)};
-    ocl_program *program = &programs[device->index][type];
-    pthread_mutex_lock(&building);
-    hoist_status status = *program ? HOIST_OK : build(device->card, type, program);
-    pthread_mutex_unlock(&building);
-    TRY(status);
-    TRY_MAKE(device->kernels[kernel][type], clCreateKernel, *program, names[kernel]);
-    return HOIST_OK;
-}
+#include "backend/opencl/program.h"
 
 struct launch launch_begin(struct lane lane, enum kernel kernel, enum element_type type) {
-    const ocl_kernel *made = &lane.device->kernels[kernel][type];
-    hoist_status status = *made ? HOIST_OK : make_kernel(lane.device, kernel, type);
+#define KERNEL_NAME(name, in_source) #in_source,
+    static const char *const names[] = {KERNELS(KERNEL_NAME)};
+    ocl_kernel *made = &lane.device->kernels[kernel][type];
+    hoist_status status = need_kernel(lane.device, PROGRAM_BLAS, type, names[kernel], made);
     return (struct launch){lane, type, *made, .status = status};
 }
 

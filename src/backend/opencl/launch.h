@@ -1,4 +1,4 @@
-/* Builds Hoist's own kernels, once for each card and precision, and launches them. */
+/* Launches the kernels in kernels/. */
 #ifndef HOIST_BACKEND_OPENCL_LAUNCH_H
 #define HOIST_BACKEND_OPENCL_LAUNCH_H
 

@@ -29,6 +29,7 @@ typedef struct _cl_event *ocl_event;
     OCL_SAME(X, DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)          \
     OCL_SAME(X, DEVICE_GLOBAL_MEM_SIZE, 0x101F)             \
     OCL_SAME(X, DEVICE_NAME, 0x102B)                        \
+    OCL_SAME(X, DRIVER_VERSION, 0x102D)                     \
     OCL_SAME(X, DEVICE_DOUBLE_FP_CONFIG, 0x1032)            \
     OCL_SAME(X, DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
     OCL_SAME(X, DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0x4001) \
@@ -39,6 +40,8 @@ typedef struct _cl_event *ocl_event;
     OCL_SAME(X, MEM_CONTEXT, 0x1106)                        \
     OCL_SAME(X, MAP_READ, 1)                                \
     OCL_SAME(X, MAP_WRITE, 2)                               \
+    OCL_SAME(X, PROGRAM_BINARY_SIZES, 0x1165)               \
+    OCL_SAME(X, PROGRAM_BINARIES, 0x1166)                   \
     OCL_SAME(X, PROGRAM_BUILD_LOG, 0x1183)                  \
     OCL_SAME(X, EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)
 
@@ -93,6 +96,9 @@ enum { OPENCL_CONSTANTS(VENDOR_CONSTANT) OPENCL_FAILURES(VENDOR_CONSTANT) };
     X(clReleaseEvent, int, ocl_event)                                                           \
     X(clCreateProgramWithSource, ocl_program, ocl_context, uint32_t, const char **,             \
       const size_t *, int *)                                                                    \
+    X(clCreateProgramWithBinary, ocl_program, ocl_context, uint32_t, const ocl_device *,        \
+      const size_t *, const unsigned char **, int *, int *)                                     \
+    X(clGetProgramInfo, int, ocl_program, OCL_ANSWER)                                           \
     X(clBuildProgram, int, ocl_program, uint32_t, const ocl_device *, const char *,             \
       void (*)(ocl_program, void *), void *)                                                    \
     X(clGetProgramBuildInfo, int, ocl_program, ocl_device, OCL_ANSWER)                          \

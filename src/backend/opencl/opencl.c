@@ -23,6 +23,12 @@ static hoist_status count_devices(int *count) {
     return cards_count(count);
 }
 
+static void release_kernels(const ocl_kernel *kernels, int count) {
+    for (int i = 0; i < count; i++)
+        if (kernels[i])
+            ocl.clReleaseKernel(kernels[i]);
+}
+
 static void close_device(struct device *device) {
     struct opencl_device *opencl = opencl_of(device);
     if (cards_check_process() != HOIST_OK)
@@ -35,9 +41,9 @@ static void close_device(struct device *device) {
     for (int marker = 0; marker < MARKER_COUNT; marker++)
         forget_event(&opencl->events[marker]);
     for (enum kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        for (enum element_type type = 0; type < TYPE_COUNT; type++)
-            if (opencl->kernels[kernel][type])
-                ocl.clReleaseKernel(opencl->kernels[kernel][type]);
+        release_kernels(opencl->kernels[kernel], TYPE_COUNT);
+    for (enum fused_kernel kernel = 0; kernel < FUSED_COUNT; kernel++)
+        release_kernels(opencl->fused_kernels[kernel], FUSED_TYPES);
     release_all_buffers(opencl);
     free(opencl);
 }
@@ -131,6 +137,7 @@ const struct backend opencl_backend = {
     .vector = opencl_vector,
     .level3 = opencl_level3,
     .batched_gemm = opencl_batched_gemm,
+    .fused = opencl_fused,
     .factor_panel = opencl_factor_panel,
     .swap_rows = opencl_swap_rows,
     .mark = mark,

@@ -5,10 +5,12 @@
 #include <cusolverDn.h>
 #include <cusolverSp.h>
 #include <cusparse.h>
+#include <nvrtc.h>
 
 #include "same.h"
 
 #include "backend/cuda/cusparse.h"
+#include "backend/cuda/nvrtc.h"
 
 DRIVER_CONSTANTS(SAME_VALUE)
 CUBLAS_CONSTANTS(SAME_VALUE)
@@ -20,6 +22,10 @@ CUSPARSE_CONSTANTS(SAME_VALUE)
 DRIVER_FUNCTIONS(DRIVER_FUNCTION)
 CUBLAS_FUNCTIONS(CUBLAS_FUNCTION)
 SAME_TYPE(const char *, cublasGetStatusString, cublasStatus_t)
+
+#define NVRTC_FUNCTION(...) SAME_TYPE(nvrtcResult, __VA_ARGS__)
+NVRTC_FUNCTIONS(NVRTC_FUNCTION)
+SAME_TYPE(const char *, nvrtcGetErrorString, nvrtcResult)
 
 #define ELEMENT_TYPE_S float
 #define ELEMENT_TYPE_D double

@@ -1,4 +1,4 @@
-#include "transfer/team.h"
+#include "base/team.h"
 
 #include <sched.h>
 #include <semaphore.h>

@@ -1,7 +1,7 @@
 /* Threads for jobs of a few microseconds, for a library that has no pool to lend. They spin between
  * jobs that come quickly, sleep when they do not, and end after a second or two. */
-#ifndef HOIST_TRANSFER_TEAM_H
-#define HOIST_TRANSFER_TEAM_H
+#ifndef HOIST_BASE_TEAM_H
+#define HOIST_BASE_TEAM_H
 
 enum { MAX_TEAM = 16 };
 

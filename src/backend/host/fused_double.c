@@ -1,0 +1,3 @@
+#define IS_DOUBLE 1
+#define HOST_KERNELS host_double_kernels
+#include "backend/host/fused_kernels.h"
