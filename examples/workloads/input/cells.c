@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
-#define TYPOGRAPHIC_MINUS "\xE2\x88\x92"
 
 bool starts_with_spreadsheet_error(const char *text) {
     if (*text != '#')
@@ -58,13 +57,13 @@ static void learn_notation(struct notation *notation, const char *cell, int64_t 
 
 static const char *fault_of(const char *cell, char decimal_mark) {
     if (is_missing(cell))
-        return "is a missing value";
+        return "is a missing value; fill it in, or use --columns or --skip to leave it out";
     if (is_number(cell))
         return decimal_mark == ',' ? "has a point, but the file's decimal mark is a comma"
                                    : "has a comma, but the file's decimal mark is a point";
     if (is_name(cell))
         return "is text; leave out columns with --columns, or headings with --skip";
-    return "is not a plain, finite number";
+    return "is not a plain, finite number like -1234.5, with no unit or mark between thousands";
 }
 
 double cell_value(const struct source *source, struct notation *notation, const char *cell,

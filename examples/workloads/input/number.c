@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { EXACT_DIGITS = 15, LONGEST_NUMBER = 511 };
 
@@ -26,8 +27,12 @@ bool parse_number(const char *text, char decimal_mark, double *value) {
     /* The copy has C's spelling, and none of the words and hexadecimals that strtod also takes. */
     char copy[LONGEST_NUMBER + 1];
     int length = 0;
-    for (; text[length] && length < LONGEST_NUMBER; length++) {
-        char c = text[length];
+    for (; *text && length < LONGEST_NUMBER; text++, length++) {
+        char c = *text;
+        if (strncmp(text, TYPOGRAPHIC_MINUS, 3) == 0) {
+            c = '-';
+            text += 2;
+        }
         if (is_digit(c) || c == '-' || c == '+')
             copy[length] = c;
         else if (c == decimal_mark)
@@ -40,7 +45,7 @@ bool parse_number(const char *text, char decimal_mark, double *value) {
     copy[length] = '\0';
     char *end;
     *value = strtod(copy, &end);
-    return !text[length] && end > copy && !*end && isfinite(*value);
+    return !*text && end > copy && !*end && isfinite(*value);
 }
 
 bool parse_count(const char *text, int64_t *count) {

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* U+2212, in numbers that were copied from a document. */
+#define TYPOGRAPHIC_MINUS "\xE2\x88\x92"
+
 /* True if all of `text` is a finite decimal number. The exponent may have Fortran's D. */
 bool parse_number(const char *text, char decimal_mark, double *value);
 
