@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MISUSE(program, format, ...) (tell(program, 0, format "; see --help", __VA_ARGS__), exit(2))
+#define MISUSE(program, format, ...) \
+    (tell(program, 0, format "; see --help", __VA_ARGS__), exit(EXIT_MISUSE))
 
 static bool is_option(const char *word) {
     return strncmp(word, "--", 2) == 0;

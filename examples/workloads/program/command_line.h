@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { EXIT_MISUSE = 2 };
+
 /* Set one of the four targets. It keeps its value if the argument is not given. */
 struct argument {
     const char *name; /* "--option VALUE", "--flag", "REQUIRED" or "[OPTIONAL]" */
@@ -23,7 +25,7 @@ struct argument {
     {"--decimal MARK", "a CSV file's decimal mark: . or ,", .text = &(layout).decimal}
 // clang-format on
 
-/* The table ends with a null name. Exits after --help, or with 2 after a mistake. */
+/* The table ends with a null name. Exits after --help, or with EXIT_MISUSE after a mistake. */
 void parse_command_line(int argc, char **argv, const char *purpose,
                         const struct argument *arguments);
 
