@@ -95,7 +95,7 @@ def whole_solve(name: str, a: Array) -> float:
         add_to_diagonal(a, np.geomspace(2, 3000, n))
         return seconds_of(lambda: iterative.cg(a, start, rtol=1e-8))
     add_to_diagonal(a, np.linspace(0, 1, n))
-    return seconds_of(lambda: getattr(iterative, name)(a, k=6, v0=start, tol=1e-8))
+    return seconds_of(lambda: getattr(iterative, name)(a, k=10, v0=start, tol=1e-8))
 
 
 def changing(name: str, a: Array, period: int) -> float:

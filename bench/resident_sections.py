@@ -26,11 +26,17 @@ def compare(peers: Peers, jobs: Sequence[str]) -> None:
 
 
 def resident_calls(peers: Peers) -> None:
-    jobs = [f"{name}:d:16384:16384:1" for name in ("product", "transposed", "small_pages", "symv")]
-    jobs += [f"product:d:8192:8192:{sides}" for sides in (4, 64)]
-    jobs += [
+    jobs = [f"{name}:d:16384:16384:1" for name in ("product", "small_pages")]
+    compare(peers, jobs + [f"product:d:8192:8192:{sides}" for sides in (4, 64)])
+
+
+def resident_factors(peers: Peers) -> None:
+    jobs = [
         f"{name}:d:8192:8192:{sides}" for name in ("lu_solve", "cho_solve") for sides in (1, 64)
     ]
+    jobs += [f"lu_solve:{dtype}:6001:6001:{sides}" for dtype in "fD" for sides in (1, 5)]
+    jobs += [f"lu_solve:d:3001:3001:{sides}" for sides in (1, 9)]
+    jobs += ["lu_solve:d:6001:6001:700", "solve_triangular:d:6001:6001:1", "trsm:d:6001:6001:30"]
     compare(peers, jobs)
 
 
@@ -44,11 +50,6 @@ def resident_shapes(peers: Peers) -> None:
     ]
     jobs += ["product:d:200003:301:7", "transposed:d:200003:301:7", "product:d:3001:3001:30"]
     jobs += ["product:d:6001:6001:500", "symv:D:6001:6001:1", "symm:d:6001:6001:8"]
-    jobs += [f"lu_solve:{dtype}:6001:6001:{sides}" for dtype in "fD" for sides in (1, 5)]
-    jobs += ["lu_solve:d:3001:3001:1", "lu_solve:d:6001:6001:700"]
-    jobs += [
-        f"{name}:d:6001:6001:{sides}" for name in ("solve_triangular", "trsm") for sides in (1, 30)
-    ]
     compare(peers, jobs)
 
 
@@ -83,4 +84,4 @@ def resident_changes(peers: Peers) -> None:
         print_row(job, milliseconds(off), milliseconds(on), f"{on / off:.2f}")
 
 
-ALL = [resident_calls, resident_shapes, resident_solvers, resident_changes]
+ALL = [resident_calls, resident_factors, resident_shapes, resident_solvers, resident_changes]

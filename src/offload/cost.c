@@ -49,7 +49,7 @@ double cpu_reading_seconds(double bytes, int64_t cores) {
 }
 
 double cpu_solving_seconds(double bytes, int64_t sides, int64_t cores) {
-    return cpu_reading_seconds(bytes, smaller(cores, larger(sides, 4)));
+    return cpu_reading_seconds(bytes, sides == 1 ? smaller(cores, 4) : 1);
 }
 
 double solve_chain_seconds(int64_t order, int64_t sides) {

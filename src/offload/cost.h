@@ -39,7 +39,7 @@ double link_seconds(const struct machine *machine, double bytes);
 
 /* To read so many bytes once, on so many cores at their best. */
 double cpu_reading_seconds(double bytes, int64_t cores);
-/* The same for a triangular solve, which mostly shares out its right sides. */
+/* The same for a triangular solve. With several right sides, each thread reads the whole factor. */
 double cpu_solving_seconds(double bytes, int64_t sides, int64_t cores);
 
 /* To check a resident matrix, and read it once on the device. */

@@ -84,16 +84,15 @@ static enum route screen_factors(const struct lapack_call *call, const struct cp
 
 static struct lu given_factors(struct trip *trip) {
     const struct lapack_call *call = trip->call;
-    struct lu lu = new_lu(trip);
     for (int64_t i = 0; trip_is_live(trip) && i < call->n; i++)
         trip->pivots[i] = integer_at(call->integer_bits, call->pivots, i);
-    upload(trip, array_like(lu.pivots, trip->pivots), lu.pivots);
-    return lu;
+    return new_lu(trip);
 }
 
 static void solve(struct trip *trip, char trans, struct lu lu, struct device_matrix b) {
     if (trans == 'C')
         trans = adjoint_flag(b.type);
+    upload(trip, array_like(lu.pivots, trip->pivots), lu.pivots);
     run_solver(trip,
                (struct lapack_call){FAMILY_GETRS, .trans = trans, .nrhs = b.columns,
                                     .pivots = lu.pivots.data, .b = b.data, .ldb = b.ld},
@@ -104,18 +103,70 @@ static void getrf(struct trip *trip) {
     overwrite(trip, factor_lu(trip).factors, operand(trip, LAPACK_A));
 }
 
-static void getrs(struct trip *trip) {
-    struct lu lu = given_factors(trip);
+static inline void swap_words(char *one, char *other, size_t bytes) {
+    char held[sizeof(union native_scalar)];
+    memcpy(held, one, bytes);
+    memmove(one, other, bytes);
+    memcpy(other, held, bytes);
+}
+
+/* In the program's B, as LAPACK's laswp does. Going backwards undoes going forwards. */
+static void exchange_rows(const struct trip *trip, bool backwards) {
+    struct region b = operand(trip, LAPACK_B);
+    int64_t size = b.element_size;
+    for (int64_t column = 0; column < b.columns; column++) {
+        char *top = b.data + column * b.ld * size;
+        for (int64_t step = 0; step < b.rows; step++) {
+            int64_t row = backwards ? b.rows - 1 - step : step;
+            char *one = top + row * size;
+            char *other = top + (trip->pivots[row] - 1) * size;
+            /* A size that the compiler knows makes each copy one move. */
+            if (size == 4)
+                swap_words(one, other, 4);
+            else if (size == 8)
+                swap_words(one, other, 8);
+            else
+                swap_words(one, other, 16);
+        }
+    }
+}
+
+/* cuSOLVER takes a microsecond for each exchange of rows, however short they are. */
+static void solve_few(struct trip *trip, char trans, struct device_matrix factors) {
+    struct triangle lower = {factors, 'L', 'U'};
+    struct triangle upper = {factors, 'U', 'N'};
+    struct region given = operand(trip, LAPACK_B);
+    bool is_plain = trans == 'N';
+    bool exchanges_first = is_plain && trip_is_live(trip);
+    if (exchanges_first)
+        exchange_rows(trip, false);
+    struct device_matrix b = new_input(trip, given);
+    solve_triangle(trip, 'L', trans, is_plain ? lower : upper, b);
+    solve_triangle(trip, 'L', trans, is_plain ? upper : lower, b);
+    deliver(trip, b, given);
+    /* If the call goes back to the program's library, that needs B as it was. */
+    if (trip_is_live(trip) ? !is_plain : exchanges_first)
+        exchange_rows(trip, true);
+}
+
+static void solve_for_b(struct trip *trip, char trans, struct lu lu) {
+    enum { MOST_SIDES_EXCHANGED_ON_HOST = 256 };
+    if (trip->call->nrhs <= MOST_SIDES_EXCHANGED_ON_HOST && trip->link->device->backend->solver) {
+        solve_few(trip, trans, lu.factors);
+        return;
+    }
     struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
-    solve(trip, trip->call->trans, lu, b);
+    solve(trip, trans, lu, b);
     deliver(trip, b, operand(trip, LAPACK_B));
+}
+
+static void getrs(struct trip *trip) {
+    solve_for_b(trip, trip->call->trans, given_factors(trip));
 }
 
 static void gesv(struct trip *trip) {
     struct lu lu = factor_lu(trip);
-    struct device_matrix b = new_input(trip, operand(trip, LAPACK_B));
-    solve(trip, 'N', lu, b);
-    deliver(trip, b, operand(trip, LAPACK_B));
+    solve_for_b(trip, 'N', lu);
     overwrite(trip, lu.factors, operand(trip, LAPACK_A));
 }
 
