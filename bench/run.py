@@ -12,6 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import api_sections
+import kmeans_sections
+import krylov_sections
 import lapack_sections
 import opencl_sections
 import resident_sections
@@ -132,6 +134,8 @@ def main() -> None:
         *api_sections.ALL,
         *opencl_sections.ALL,
         *resident_sections.ALL,
+        *kmeans_sections.ALL,
+        *krylov_sections.ALL,
     ]
     by_name = {section.__name__: section for section in sections}
     parser = argparse.ArgumentParser(description=__doc__)
