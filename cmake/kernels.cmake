@@ -2,7 +2,7 @@
 function(embed name folder)
   set(text "")
   foreach(file ${ARGN})
-    set(path ${PROJECT_SOURCE_DIR}/src/backend/${folder}/${file})
+    get_filename_component(path src/backend/${folder}/${file} ABSOLUTE)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     file(READ ${path} digits HEX)
     string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})

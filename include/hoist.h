@@ -543,7 +543,7 @@ HOIST_API hoist_status hoist_sparse_solve(hoist_context *context, hoist_sparse_m
  * change what you need; null options are the defaults. `result` may be null. On CUDA they need
  * NVRTC.
  *
- * HOIST_NOT_CONVERGED still fills in the outputs and the result, with the best that was reached.
+ * HOIST_NOT_CONVERGED still fills in the outputs and the result, as the last step left them.
  * NaN or Inf in the data, or an overflow, gives HOIST_NOT_FINITE. That, HOIST_NOT_DEFINITE and
  * HOIST_TOO_FEW_POINTS change no output. */
 

@@ -53,7 +53,8 @@ void fill_empty_clusters(struct clustering *clustering) {
     rank_points(clustering, &ranking);
     if (ranking.count == 0)
         STOP_WITH(request, HOIST_TOO_FEW_POINTS,
-                  "there are %ld clusters, but only %ld distinct 'points'", k, k - ranking.most);
+                  "%ld clusters need as many distinct points, but 'points' has %ld", k,
+                  k - ranking.most);
     for (int32_t cluster = 0, taken = 0; taken < ranking.count && is_live(request); cluster++)
         if (counts[cluster] == 0)
             move_bytes(request, TO_DEVICE, &cluster,

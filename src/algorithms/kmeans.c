@@ -177,7 +177,7 @@ static void check_fit(struct kmeans *kmeans, struct request *request) {
     REQUIRE(request,
             options->start >= HOIST_KMEANS_PLUS_PLUS && options->start <= HOIST_FROM_LABELS,
             "'start' is %d, which is not a hoist_kmeans_start", (int)options->start);
-    REQUIRE(request, options->max_iterations > 0, "'max_iterations' is %ld",
+    REQUIRE(request, options->max_iterations > 0, "'max_iterations' is %ld, but must be at least 1",
             options->max_iterations);
     REQUIRE_NOT_NEGATIVE(request, options, tolerance);
     if (options->start == HOIST_FROM_LABELS && given(request, "labels", kmeans->labels))
@@ -186,8 +186,8 @@ static void check_fit(struct kmeans *kmeans, struct request *request) {
                     "'labels' has %d at %ld, but there are %ld clusters", kmeans->labels[i], i, k);
     int64_t most_distinct = kmeans->clustering.dimension > 0 ? count : smaller(count, 1);
     if (k > most_distinct)
-        STOP_WITH(request, HOIST_TOO_FEW_POINTS, "there are %ld clusters, but only %ld 'points'", k,
-                  most_distinct);
+        STOP_WITH(request, HOIST_TOO_FEW_POINTS,
+                  "%ld clusters need as many points, but 'points' has %ld", k, most_distinct);
 }
 
 /* With no points, or no coordinates. */

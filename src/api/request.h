@@ -30,8 +30,9 @@ static inline bool is_live(const struct request *request) {
     } while (0)
 
 /* For a number among the options. It refuses NaN too. */
-#define REQUIRE_NOT_NEGATIVE(request, options, member) \
-    REQUIRE(request, (options)->member >= 0, "'" #member "' is %g", (double)(options)->member)
+#define REQUIRE_NOT_NEGATIVE(request, options, member)                                     \
+    REQUIRE(request, (options)->member >= 0, "'" #member "' is %g, but must be 0 or more", \
+            (double)(options)->member)
 
 /* Checks a pointer, and returns whether the request is still live. */
 static inline bool given(struct request *request, const char *name, const void *pointer) {

@@ -26,6 +26,7 @@ int main(int argc, char **argv) {
            hoist_spmv(context, HOIST_NO_TRANS, hoist_real(1), s, x, hoist_real(0), y) ||
            hoist_qr(context, a, x) ||
            hoist_sparse_solve(context, HOIST_SPARSE_QR, s, x, y) ||
+           hoist_kmeans_assign(context, a, a, 0, 0) ||
            hoist_vector_create(context, HOIST_DOUBLE, 1, &y));
     printf("%s; %s", hoist_strerror(hoist_last_error()->status), hoist_last_error()->message);
 }
@@ -41,6 +42,8 @@ def outcome(build, compile_c, tmp_path):
     def outcome(backend, **variables):
         folders = f"{tmp_path}:{library.parent}:{os.environ.get('LD_LIBRARY_PATH', '/')}"
         variables |= {"LD_LIBRARY_PATH": folders, "CONDA_PREFIX": "", "VIRTUAL_ENV": ""}
+        if backend == "cuda":
+            variables["XDG_CACHE_HOME"] = str(tmp_path)
         command = [program, BACKENDS[backend]]
         run = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
         assert (run.returncode, run.stderr) == (0, "")
@@ -69,7 +72,11 @@ def test_a_missing_symbol_is_named(outcome, compile_c, backend, library, functio
 
 @pytest.mark.parametrize(
     ("library", "function"),
-    [("libcusparse.so.12", "hoist_spmv"), ("libcusolver.so.12", "hoist_qr")],
+    [
+        ("libcusparse.so.12", "hoist_spmv"),
+        ("libcusolver.so.12", "hoist_qr"),
+        ("libnvrtc.so.13", "hoist_kmeans_assign"),
+    ],
 )
 def test_a_missing_library_is_named_when_it_is_first_needed(
     outcome, build, tmp_path, library, function

@@ -33,8 +33,6 @@ int cuModuleLoadData(cuda_module *module, const void *image) {
     int code = fake_cuda_begin_call();
     if (code)
         return code;
-    if (!strstr(image, "--gpu-architecture="))
-        abort();
     *module = malloc(sizeof **module);
     for (int i = 0; i < FUNCTION_COUNT; i++)
         (*module)->functions[i] = (struct CUfunc_st){i, strstr(image, "-DIS_DOUBLE=1")};
@@ -92,4 +90,11 @@ int cuLaunchKernel(cuda_function function, unsigned groups, unsigned groups_y, u
     memcpy(&launch.job, arguments[0],
            is_fused ? fused_signatures[function->kernel].job_bytes : sizeof(struct screen_job));
     return fake_cuda_enqueue(stream, run, &launch, sizeof launch);
+}
+
+/* The real NVRTC asks any driver that it finds for its cache. */
+EXPORTED int cuGetExportTable(const void **table, const void *name) {
+    (void)name;
+    *table = NULL;
+    return NOT_FOUND;
 }

@@ -73,7 +73,10 @@ static hoist_status build(const struct opencl_device *device, const char *source
     ocl_program program = NULL;
     TRY_MAKE(program, clCreateProgramWithSource, card->context, 1, &source, NULL);
     TRY(link_program(card, program, options, built));
-    store(key, program);
+    /* PoCL, the usual driver for a CPU, has a cache, and takes ten times as long to give a binary.
+     */
+    if (device->device.info.is_gpu)
+        store(key, program);
     return HOIST_OK;
 }
 
