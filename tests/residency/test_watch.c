@@ -1,8 +1,10 @@
 /* The proof that a matrix is unchanged, with no samples to help it. */
+#include <linux/io_uring.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -154,6 +156,22 @@ static void pages_that_may_be_pinned_are_refused(void **state) {
     if (ring < 0)
         skip();
     assert_refused(&matrix, "pinned");
+    /* The mapping keeps the ring and its pins alive. */
+    assert_true(mmap(NULL, 4096, PROT_READ, MAP_SHARED, ring, 0) != MAP_FAILED);
+    close(ring);
+    assert_refused(&matrix, "pinned");
+    subject_unmap(&subject);
+}
+
+static void a_ring_without_buffers_does_no_harm(void **state) {
+    (void)state;
+    int ring = (int)syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0});
+    if (ring < 0)
+        skip();
+    struct subject subject = subject_map(false, 1);
+    struct region matrix = subject_region(&subject);
+    watch_end(watching(&matrix));
+    close(ring);
     subject_unmap(&subject);
 }
 
@@ -227,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_descriptor_that_the_program_has_reused_is_left_alone),
         cmocka_unit_test(shared_and_file_backed_pages_are_refused),
         cmocka_unit_test(a_matrix_is_set_free_once_its_rewriting_begins),
+        cmocka_unit_test(a_ring_without_buffers_does_no_harm),
         cmocka_unit_test(pages_that_may_be_pinned_are_refused), /* last: its pin stays */
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
