@@ -30,22 +30,34 @@ enum route screen_definite(const struct lapack_call *call, enum lapack_operand w
     return info == 0 ? OFFLOADED : STAY_SINGULAR;
 }
 
-/* Returns the pivot that is the least share of its element of A's diagonal, or -1 if none is small.
- */
-static int64_t smallest_pivot(struct trip *trip, struct device_matrix factor,
-                              const void *old_diagonal) {
+/* Each small pivot magnifies the rounding in later ones, so the smallest need not be the worst. */
+enum { MOST_SUSPECTS = 8 };
+
+/* The pivots that are the least shares of their elements of A's diagonal, the least first. */
+struct suspects {
+    int64_t count, rows[MOST_SUSPECTS + 1];
+    double shares[MOST_SUSPECTS + 1];
+};
+
+static struct suspects small_pivots(struct trip *trip, struct device_matrix factor,
+                                    const void *old_diagonal) {
     fetch_diagonal(trip, factor, trip->numbers);
-    int64_t found = -1;
-    double least_share = 1e-2;
+    struct suspects found = {0};
     for (int64_t i = 0; trip_is_live(trip) && i < factor.rows; i++) {
         double root = magnitude_at(factor.type, trip->numbers, i);
         double share = root * root / magnitude_at(factor.type, old_diagonal, i);
         if (!is_moderate(factor.type, root))
             trip_decline(trip, STAY_EXTREME);
-        if (share < least_share) {
-            least_share = share;
-            found = i;
+        if (!(share < 1e-2))
+            continue;
+        int64_t at = found.count;
+        for (; at > 0 && found.shares[at - 1] > share; at--) {
+            found.rows[at] = found.rows[at - 1];
+            found.shares[at] = found.shares[at - 1];
         }
+        found.rows[at] = i;
+        found.shares[at] = share;
+        found.count = smaller(found.count + 1, MOST_SUSPECTS);
     }
     return found;
 }
@@ -54,20 +66,24 @@ static int64_t smallest_pivot(struct trip *trip, struct device_matrix factor,
  * program's own can say. With L' x = e, x' A x is 1, and rounding in A moves it by this much. */
 static void check_pivots(struct trip *trip, struct triangle lower, const void *old_diagonal) {
     enum element_type type = lower.matrix.type;
-    int64_t order = lower.matrix.rows;
-    struct device_matrix x = new_matrix(trip, order, 1);
-    int64_t at = smallest_pivot(trip, lower.matrix, old_diagonal);
-    if (at < 0)
-        return;
-    fill_diagonal_with_ones(trip, block_of(x, (struct range){at, 1}, (struct range){0, 1}));
-    solve_triangle(trip, 'L', 'C', lower, x);
-    download(trip, x, array_like(x, trip->numbers));
-    double weight = 0;
-    for (int64_t i = 0; i < order; i++)
-        weight +=
-            magnitude_at(type, old_diagonal, i) * pow(magnitude_at(type, trip->numbers, i), 2);
-    if (!(4 * sqrt((double)order + 16) * unit_roundoff(type) * weight < 1))
-        trip_decline(trip, STAY_SINGULAR);
+    struct range rows = {0, lower.matrix.rows};
+    struct device_matrix room = new_matrix(trip, rows.count, MOST_SUSPECTS);
+    struct suspects suspects = small_pivots(trip, lower.matrix, old_diagonal);
+    for (int64_t i = 0; i < suspects.count; i++)
+        fill_diagonal_with_ones(
+            trip, block_of(room, (struct range){suspects.rows[i], 1}, (struct range){i, 1}));
+    if (suspects.count > 0)
+        solve_triangle(trip, 'L', 'C', lower, corner_of(room, rows.count, suspects.count));
+    for (int64_t column = 0; column < suspects.count && trip_is_live(trip); column++) {
+        struct device_matrix x = block_of(room, rows, (struct range){column, 1});
+        download(trip, x, array_like(x, trip->numbers));
+        double weight = 0;
+        for (int64_t i = 0; i < rows.count; i++)
+            weight +=
+                magnitude_at(type, old_diagonal, i) * pow(magnitude_at(type, trip->numbers, i), 2);
+        if (!(4 * sqrt((double)rows.count + 16) * unit_roundoff(type) * weight < 1))
+            trip_decline(trip, STAY_SINGULAR);
+    }
 }
 
 struct cholesky factor_cholesky(struct trip *trip, struct region matrix) {
