@@ -16,7 +16,7 @@ from libhoist import Context
 from peers import Peers
 from tables import milliseconds, print_header, print_row
 
-LOGDET_SIDE, PROBES, DEGREE = 100, 64, 30
+LOGDET_SIDE, PROBES, DEGREE = 100, 64, 50
 
 
 def poisson(side: int, dtype: str = "float64") -> Any:
@@ -128,7 +128,7 @@ def logdet(peers: Peers) -> None:
             [sys.executable, "-c", code], cwd=Path(__file__).parent, capture_output=True, text=True
         )
         if run.returncode:
-            print_row(f"imate on the {place}", "fails", run.stderr.strip()[-200:])
+            print_row(f"imate on the {place}", "fails", " ".join(run.stderr.split())[-200:])
         else:
             seconds, estimate = map(float, run.stdout.split())
             print_row(f"imate on the {place}", milliseconds(seconds), f"{estimate - exact:.0f}")

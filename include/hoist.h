@@ -577,8 +577,9 @@ typedef struct hoist_kmeans_result {
 /* Lloyd's algorithm. Each column of `points` is a point, so a C array of one point a row fits as it
  * is. Each of the k columns of `centroids` is a centroid. Either may be a hoist_host_matrix, and
  * points on the host need not fit in the device. `labels` is on the host, and gets the number of
- * each point's nearest centroid; it may be null unless it is the start. An empty cluster takes the
- * point that is farthest from its centroid. Fewer than k distinct points give HOIST_TOO_FEW_POINTS.
+ * each point's nearest centroid; it may be null unless it is the start. A cluster that a step
+ * leaves empty takes the point that is farthest from its centroid, and one that the first `labels`
+ * leave empty starts near the mean of all. Fewer than k distinct points give HOIST_TOO_FEW_POINTS.
  */
 HOIST_API hoist_status hoist_kmeans(hoist_context *context, hoist_matrix points,
                                     hoist_matrix centroids, int32_t *labels,

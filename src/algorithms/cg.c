@@ -50,14 +50,33 @@ static void invert_diagonal(struct cg *cg) {
         STOP_WITH(request, HOIST_NOT_DEFINITE, "%s has an element that is not positive", source);
 }
 
-/* From a residual of about 1. */
-static void gauge(struct cg *cg) {
+/* Sets p, and the state's sums, from r. */
+static void set_out(struct cg *cg, const double state[STATE_SIZE]) {
     struct cg_job *job = &cg->job;
-    apply_with(&cg->system.a, 1, 0, (struct product){'N', job->r, job->q, 1, false});
-    cg->a_exponent =
-        exponent_of(cg->request->type, finite_norm(cg->request, job->q, job->n, "'a'"));
-    if (job->is_preconditioned)
+    set_states(&cg->system.a, state, 1);
+    clear_reals(cg->request, job->p, job->n);
+    clear_reals(cg->request, job->q, job->n);
+    job->is_first = true;
+    step(cg, 0);
+    job->is_first = false;
+}
+
+/* Scales the preconditioner and a by what they do to a residual of about 1. Their norms would
+ * mislead where some rows have a huge penalty on the diagonal. */
+static void gauge(struct cg *cg) {
+    struct request *request = cg->request;
+    struct cg_job *job = &cg->job;
+    if (job->is_preconditioned) {
         invert_diagonal(cg);
+        set_out(cg, (double[STATE_SIZE]){0});
+        int exponent =
+            exponent_of(request->type, finite_norm(request, job->p, job->n, "the diagonal"));
+        scale_exactly(request, job->inverse_diagonal, job->n, -exponent);
+        scale_exactly(request, job->p, job->n, -exponent);
+    }
+    apply_with(&cg->system.a, 1, 0,
+               (struct product){'N', job->is_preconditioned ? job->p : job->r, job->q, 1, false});
+    cg->a_exponent = exponent_of(request->type, finite_norm(request, job->q, job->n, "'a'"));
 }
 
 static void descend(struct cg *cg, struct stepper *stepper, double residual, double goal) {
@@ -68,16 +87,9 @@ static void descend(struct cg *cg, struct stepper *stepper, double residual, dou
     if (stepper->taken == 0)
         gauge(cg);
     goal = fmax(ldexp(goal, -exponent), unit_roundoff(request->type) * ldexp(residual, -exponent));
-    set_states(&cg->system.a,
-               (double[STATE_SIZE]){[STATE_ALPHA] = ldexp(1, -cg->a_exponent),
-                                    [CG_GOAL] = goal,
-                                    [CG_UNIT] = ldexp(1, exponent - cg->a_exponent)},
-               1);
-    clear_reals(request, job->p, job->n);
-    clear_reals(request, job->q, job->n);
-    job->is_first = true;
-    step(cg, 0);
-    job->is_first = false;
+    set_out(cg, (double[STATE_SIZE]){[STATE_ALPHA] = ldexp(1, -cg->a_exponent),
+                                     [CG_GOAL] = goal,
+                                     [CG_UNIT] = ldexp(1, exponent - cg->a_exponent)});
     if (take_steps(stepper) == STOPPED_NOT_DEFINITE)
         STOP_WITH(request, HOIST_NOT_DEFINITE,
                   "'a' is not positive definite: a step found a direction p where p' a p <= 0");
@@ -97,18 +109,16 @@ static hoist_solve_result solve(struct cg *cg, const hoist_cg_options *options) 
                               .limit =
                                   options->max_iterations ? options->max_iterations : 10 * job->n};
     for (double at_restart = INFINITY;;) {
-        hoist_solve_result found = {0, stepper.taken, true_residual(cg), 0};
-        if (found.residual <= goal)
-            found.stop = HOIST_STOP_SOLVED;
-        else if (stepper.taken == stepper.limit)
-            found.stop = HOIST_STOP_ITERATION_LIMIT;
-        else if (found.residual > at_restart / 2)
-            found.stop = HOIST_STOP_STAGNATED;
-        if (found.stop)
-            return found;
+        double residual = true_residual(cg);
+        if (residual <= goal)
+            return (hoist_solve_result){HOIST_STOP_SOLVED, stepper.taken, residual, 0};
+        if (stepper.taken == stepper.limit)
+            return (hoist_solve_result){HOIST_STOP_ITERATION_LIMIT, stepper.taken, residual, 0};
+        if (residual > at_restart / 2)
+            return (hoist_solve_result){HOIST_STOP_STAGNATED, stepper.taken, residual, 0};
         bool restarts = stepper.taken > 0;
-        at_restart = restarts ? found.residual : INFINITY;
-        descend(cg, &stepper, found.residual, restarts ? goal / 2 : goal);
+        at_restart = restarts ? residual : INFINITY;
+        descend(cg, &stepper, residual, restarts ? goal / 2 : goal);
     }
 }
 

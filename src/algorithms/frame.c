@@ -80,13 +80,48 @@ static int choose_exponent(struct sample points, struct sample centroids, double
     long double reach = fmaxl(farthest_from(points, origin), farthest_from(centroids, origin));
     long double size = fmaxl(farthest_from(points, NULL), farthest_from(centroids, NULL));
     if (spread == 0)
-        spread = reach > 0 ? reach : size > 0 ? size : 1;
+        spread = reach;
+    if (spread == 0)
+        spread = size > 0 ? size : 1;
     int64_t exponent =
         smaller(exponent_within(spread, TYPICAL_EXPONENT), exponent_within(reach, for_squares));
     /* An overflow is noticed and an underflow is not, so that is the one to rule out. */
     exponent = larger(exponent, exponent_within(spread, -for_squares + 8));
     exponent = smaller(exponent, exponent_within(size, largest - 8));
     return (int)larger(smaller(exponent, largest), -largest);
+}
+
+/* The first point that is not at `place`, or their count. */
+static int64_t first_apart(struct sample sample, const char *place) {
+    int64_t size = sample.count * sample.dimension;
+    int64_t at = 0;
+    while (at < size && real_at(sample.type, sample.data, at) ==
+                            real_at(sample.type, place, at % sample.dimension))
+        at++;
+    return at / sample.dimension;
+}
+
+/* Points that are all the same say nothing of the scale, so another takes the first one's place. */
+static void ensure_spread(const struct points *points, char *packed, int64_t count) {
+    struct device_matrix all = points->all;
+    struct sample sample = {all.type, packed, all.rows, count};
+    if (!is_live(points->request) || first_apart(sample, packed) < count || count == all.columns)
+        return;
+    int64_t bytes = all.rows * element_size(all.type);
+    int64_t length = divide_up(4 * MIB, bytes);
+    char *batch = host_memory(points->request, length * bytes);
+    for (int64_t first = 0; first < all.columns && is_live(points->request); first += length) {
+        struct range columns = {first, smaller(length, all.columns - first)};
+        move_packed(points->request, FROM_DEVICE,
+                    block_of(all, (struct range){0, all.rows}, columns), points->is_on_host, batch);
+        int64_t other =
+            first_apart((struct sample){all.type, batch, all.rows, columns.count}, packed);
+        if (other < columns.count) {
+            memcpy(packed, batch + other * bytes, (size_t)bytes);
+            break;
+        }
+    }
+    free(batch);
 }
 
 int choose_frame(const struct points *points, const char *centroids, int64_t k, char *origin) {
@@ -101,6 +136,7 @@ int choose_frame(const struct points *points, const char *centroids, int64_t k, 
     char *packed = host_memory(request, spaced.rows * spaced.columns * size);
     double *centre = host_memory(request, spaced.rows * (int64_t)sizeof *centre);
     move_packed(request, FROM_DEVICE, spaced, points->is_on_host, packed);
+    ensure_spread(points, packed, spaced.columns);
     int exponent = 0;
     if (is_live(request))
         exponent = choose_exponent(

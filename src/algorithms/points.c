@@ -15,6 +15,20 @@ static struct device_matrix packed_at(const struct points *points, char *data, i
                                   count};
 }
 
+/* On a device that is nearly full, shorter segments are the only way. */
+static int64_t length_that_fits(const struct points *points, int64_t length) {
+    enum { WORKING_BYTES_A_POINT = 100, SHORTEST = 4096 };
+    struct request *request = points->request;
+    size_t available = 0;
+    if (on_device(request))
+        request->status = link_arena_limit(request->context->link, &available);
+    int64_t room = (int64_t)available * 3 / 4 - points->all.columns * (int64_t)sizeof(int);
+    while (length > SHORTEST &&
+           length * (2 * bytes_of_point(points) + WORKING_BYTES_A_POINT) > room)
+        length /= 2;
+    return length;
+}
+
 struct points divide_points(struct request *request, const struct matrix_argument *all,
                             uint64_t memory_limit) {
     struct points points = {request, all->matrix, .is_on_host = all->is_on_host};
@@ -29,7 +43,9 @@ struct points divide_points(struct request *request, const struct matrix_argumen
             !all->is_on_host || !memory_limit ||
                 memory_limit / 2 >= (uint64_t)bytes_of_point(&points),
             "'memory_limit' is %lu bytes, which is less than two points", memory_limit);
-    int64_t length = larger(bytes / bytes_of_point(&points), 1);
+    int64_t length = smaller(larger(bytes / bytes_of_point(&points), 1), points.all.columns);
+    if (points.is_copied)
+        length = length_that_fits(&points, length);
     points.segments = points.kept = divide_up(points.all.columns, length);
     points.segment_length = divide_up(points.all.columns, points.segments);
     return points;
@@ -48,7 +64,7 @@ void reserve_for_points(struct points *points, struct workspace *space, uint64_t
     int64_t room = (int64_t)available - space->bytes - if_all_stay;
     if (memory_limit && memory_limit < (uint64_t)larger(room, 0))
         room = (int64_t)memory_limit;
-    if (whole > room)
+    if (whole > larger(room, 2 * segment))
         points->kept = larger(room / segment - 2, 0);
     reserve_bytes(space, &points->room, all_stay(points) ? whole : points->kept * segment);
     reserve_bytes(space, &points->passing, all_stay(points) ? 0 : 2 * segment);

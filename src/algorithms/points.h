@@ -15,7 +15,8 @@ struct points {
     int64_t turn;
 };
 
-/* The segments do not depend on what is free, so neither does the rounding of any sum. */
+/* Unless the device is nearly full, the segments do not depend on what is free, so neither does the
+ * rounding of any sum. */
 struct points divide_points(struct request *request, const struct matrix_argument *all,
                             uint64_t memory_limit);
 

@@ -55,7 +55,16 @@ bool find_gauss_rule(int64_t order, double *nodes, double *beside, double *weigh
         else
             return false;
     }
-    for (int64_t i = 0; i < order; i++)
-        weights[i] *= weights[i];
+    for (int64_t i = 0; i < order; i++) {
+        double node = nodes[i];
+        double weight = weights[i] * weights[i];
+        int64_t at = i;
+        for (; at > 0 && nodes[at - 1] > node; at--) {
+            nodes[at] = nodes[at - 1];
+            weights[at] = weights[at - 1];
+        }
+        nodes[at] = node;
+        weights[at] = weight;
+    }
     return true;
 }

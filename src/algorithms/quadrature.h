@@ -5,8 +5,9 @@
 #include "base/util.h"
 
 /* On entry `nodes` is the diagonal of a symmetric tridiagonal matrix with entries of about 1, and
- * `beside` starts with the elements beside it. On return `nodes` has the eigenvalues, and `weights`
- * the squares of the eigenvectors' first elements. Each array has room for `order` numbers. */
+ * `beside` starts with the elements beside it. On return `nodes` has the rising eigenvalues, and
+ * `weights` the squares of the eigenvectors' first elements. Each array has room for `order`
+ * numbers. */
 bool find_gauss_rule(int64_t order, double *nodes, double *beside, double *weights);
 
 #endif

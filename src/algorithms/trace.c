@@ -4,120 +4,46 @@
 #include <stdlib.h>
 
 #include "algorithms/lanczos.h"
-#include "algorithms/quadrature.h"
+#include "algorithms/probe.h"
 
 enum { FIRST_DEGREE = 16, LAST_DEGREE = 1000, LARGEST_DEGREE = 100000 };
 
 struct estimator {
-    struct request *request;
+    struct integrand integrand;
     struct lanczos lanczos;
-    double (*f)(double eigenvalue, void *data); /* null for the logarithm */
-    void *data;
     hoist_trace_options options;
 };
 
-/* Over some probes. All but the first two are means. */
 struct tally {
     int64_t probes, degree;
-    double value, squared_deviation, rounding;
-    double last_change, change_before; /* from half the degree, and to that from a quarter */
+    struct quadrature mean;
+    double squared_deviation;
 };
-
-/* One probe's coefficients, and room for a rule of their length. */
-struct recurrence {
-    const double *coefficients;
-    int64_t stride, length;
-    double norm;
-    bool is_exact; /* it has exhausted an invariant subspace */
-    double *room;
-};
-
-static double evaluate(struct estimator *estimator, double node) {
-    struct request *request = estimator->request;
-    double eigenvalue = ldexp(node, estimator->lanczos.a_exponent);
-    if (!estimator->f && eigenvalue <= 0)
-        STOP_WITH(request, HOIST_NOT_DEFINITE,
-                  "'a' is not positive definite: to working precision it has an eigenvalue of %.3g "
-                  "or less",
-                  eigenvalue);
-    if (!is_live(request))
-        return 0;
-    double value = estimator->f ? estimator->f(eigenvalue, estimator->data) : log(eigenvalue);
-    if (!isfinite(value))
-        STOP_WITH(request, HOIST_NOT_FINITE, "'f' gives %g at %.17g", value, eigenvalue);
-    return value;
-}
-
-/* If `rounding` is not null, it gets what errors in the last places of the nodes and weights make.
- */
-static double integrate(struct estimator *estimator, const struct recurrence *probe, int64_t degree,
-                        double *rounding) {
-    double *nodes = probe->room;
-    double *beside = nodes + degree;
-    double *weights = beside + degree;
-    for (int64_t i = 0; i < degree; i++) {
-        nodes[i] = probe->coefficients[2 * i * probe->stride];
-        beside[i] = probe->coefficients[(2 * i + 1) * probe->stride];
-    }
-    if (is_live(estimator->request) && !find_gauss_rule(degree, nodes, beside, weights))
-        STOP_WITH(estimator->request, HOIST_NOT_FINITE,
-                  "the quadrature's nodes could not be found");
-    double last_places = 8 * unit_roundoff(estimator->request->type);
-    double sum = 0;
-    for (int64_t i = 0; i < degree && is_live(estimator->request); i++) {
-        double node = fabs(nodes[i]) > last_places * probe->norm ? nodes[i] : 0;
-        double value = evaluate(estimator, node);
-        sum += weights[i] * value;
-        if (rounding)
-            *rounding += weights[i] *
-                         (last_places * fabs(value) +
-                          fabs(evaluate(estimator, node + last_places / 2 * probe->norm) - value));
-    }
-    return sum;
-}
-
-/* What follows an exhausted subspace is noise, and need not even be finite. */
-static void find_length(struct request *request, struct recurrence *probe, int64_t steps) {
-    for (double before = 0; probe->length < steps && !probe->is_exact; probe->length++) {
-        double diagonal = probe->coefficients[2 * probe->length * probe->stride];
-        double after = probe->coefficients[(2 * probe->length + 1) * probe->stride];
-        if (!isfinite(diagonal + after))
-            STOP_WITH(request, HOIST_NOT_FINITE,
-                      "NaN or Inf in a product with 'a', or an overflow");
-        probe->norm = fmax(probe->norm, before + fabs(diagonal) + after);
-        probe->is_exact = after <= 32 * unit_roundoff(request->type) * probe->norm;
-        before = after;
-    }
-}
 
 /* Welford's update. */
-static void add_probe(struct estimator *estimator, struct recurrence probe, struct tally *tally) {
-    find_length(estimator->request, &probe, estimator->lanczos.job.step);
-    double rounding = 0;
-    double value = integrate(estimator, &probe, probe.length, &rounding);
-    double at_half = probe.is_exact ? value : integrate(estimator, &probe, probe.length / 2, NULL);
-    double at_quarter = probe.is_exact || probe.length < 4
-                            ? at_half
-                            : integrate(estimator, &probe, probe.length / 4, NULL);
+static void add_probe(struct tally *tally, struct quadrature found) {
+    struct quadrature *mean = &tally->mean;
     double share = 1 / (double)++tally->probes;
-    double deviation = value - tally->value;
-    tally->degree = larger(tally->degree, probe.length);
-    tally->value += share * deviation;
+    double deviation = found.value - mean->value;
     tally->squared_deviation =
         (1 - share) * (tally->squared_deviation + share * deviation * deviation);
-    tally->rounding += share * (rounding - tally->rounding);
-    tally->last_change += share * (fabs(value - at_half) - tally->last_change);
-    tally->change_before += share * (fabs(at_half - at_quarter) - tally->change_before);
+    mean->value += share * deviation;
+    mean->rounding += share * (found.rounding - mean->rounding);
+    mean->last_change += share * (found.last_change - mean->last_change);
+    mean->change_before += share * (found.change_before - mean->change_before);
+    mean->doubt += share * (found.doubt - mean->doubt);
 }
 
 static struct tally with_block(struct estimator *estimator, struct tally tally) {
     const struct lanczos_job *job = &estimator->lanczos.job;
     double *coefficients = lanczos_coefficients(&estimator->lanczos);
-    double *room = host_memory(estimator->request, 3 * job->step * (int64_t)sizeof *room);
-    for (int64_t column = 0; column < job->columns && is_live(estimator->request); column++)
-        add_probe(estimator, (struct recurrence){coefficients + column, job->columns, .room = room},
-                  &tally);
-    free(room);
+    for (int64_t column = 0; column < job->columns && is_live(estimator->integrand.request);
+         column++) {
+        struct probe probe = {coefficients + column, job->columns, job->step, tally.probes};
+        struct quadrature found;
+        tally.degree = larger(tally.degree, integrate_probe(&estimator->integrand, probe, &found));
+        add_probe(&tally, found);
+    }
     free(coefficients);
     return tally;
 }
@@ -131,10 +57,10 @@ static double sampling_error(const struct estimator *estimator, const struct tal
 
 /* What is left if each doubling of the degree keeps shrinking the change as the last one did. That
  * is right while the rule converges like a power of the degree, and too much once it is faster. */
-static double degree_error(const struct tally *tally) {
-    double slowing = tally->change_before - tally->last_change;
-    double factor = slowing > 0 ? fmin(fmax(tally->last_change / slowing, 1.0 / 32), 4) : 4;
-    return factor * tally->last_change;
+static double degree_error(const struct quadrature *mean) {
+    double slowing = mean->change_before - mean->last_change;
+    double factor = slowing > 0 ? fmin(fmax(mean->last_change / slowing, 1.0 / 32), 4) : 4;
+    return factor * mean->last_change + mean->doubt;
 }
 
 static struct tally add_block(struct estimator *estimator, struct range probes,
@@ -145,15 +71,18 @@ static struct tally add_block(struct estimator *estimator, struct range probes,
     for (;; degree = smaller(degree * 3 / 2, LAST_DEGREE)) {
         lanczos_advance(&estimator->lanczos, degree);
         struct tally tally = with_block(estimator, before);
-        if (given || degree == LAST_DEGREE || !is_live(estimator->request) ||
-            degree_error(&tally) <= fmax(sampling_error(estimator, &tally) / 10, tally.rounding))
+        /* An f that is zero at every node may not be so at the ends of the spectrum. */
+        bool has_seen_f = tally.mean.rounding > 0 || tally.degree < degree;
+        double allowed = fmax(sampling_error(estimator, &tally) / 4, tally.mean.rounding);
+        if (given || degree == LAST_DEGREE || !is_live(estimator->integrand.request) ||
+            (has_seen_f && degree_error(&tally.mean) <= allowed))
             return tally;
     }
 }
 
 static hoist_status estimate(struct estimator *estimator, hoist_operator a,
                              const hoist_trace_options *given, hoist_trace_result *result) {
-    struct request *request = estimator->request;
+    struct request *request = estimator->integrand.request;
     struct workspace space = {.request = request};
     hoist_trace_options options = estimator->options = given ? *given : hoist_trace_defaults();
     estimator->lanczos.a = take_operator(&space, a);
@@ -168,15 +97,17 @@ static hoist_status estimate(struct estimator *estimator, hoist_operator a,
     if (is_live(request) && order > 0) {
         int64_t most = lanczos_open(&estimator->lanczos, &options,
                                     options.degree ? options.degree : LAST_DEGREE);
+        estimator->integrand.a_exponent = estimator->lanczos.a_exponent;
         while (is_live(request) && tally.probes < options.probes)
             tally = add_block(
                 estimator,
                 (struct range){tally.probes, smaller(most, options.probes - tally.probes)}, tally);
         workspace_close(&space);
     }
-    double unavoidable = order * hypot(sampling_error(estimator, &tally), tally.rounding);
-    double from_degree = order * degree_error(&tally);
-    hoist_trace_result found = {order * tally.value, hypot(unavoidable, from_degree), tally.degree};
+    double unavoidable = order * hypot(sampling_error(estimator, &tally), tally.mean.rounding);
+    double from_degree = order * degree_error(&tally.mean);
+    hoist_trace_result found = {order * tally.mean.value, hypot(unavoidable, from_degree),
+                                tally.degree};
     if (!isfinite(found.estimate + found.standard_error))
         STOP_WITH(request, HOIST_NOT_FINITE, "the trace or its error overflows");
     if (is_live(request) && result)
@@ -193,11 +124,12 @@ hoist_status hoist_trace(hoist_context *context, hoist_operator a,
                          const hoist_trace_options *options, hoist_trace_result *result) {
     struct request request = request_begin(context, __func__);
     REQUIRE(&request, f, "'f' is null");
-    return estimate(&(struct estimator){&request, .f = f, .data = data}, a, options, result);
+    return estimate(&(struct estimator){.integrand = {&request, .f = f, .data = data}}, a, options,
+                    result);
 }
 
 hoist_status hoist_logdet(hoist_context *context, hoist_operator a,
                           const hoist_trace_options *options, hoist_trace_result *result) {
     struct request request = request_begin(context, __func__);
-    return estimate(&(struct estimator){.request = &request}, a, options, result);
+    return estimate(&(struct estimator){.integrand.request = &request}, a, options, result);
 }

@@ -67,8 +67,12 @@ void scale_matrix(struct request *request, struct scalar factor, struct device_m
 void move_matrix(struct request *request, enum direction direction, struct region host,
                  struct matrix stored) {
     wait_for_work(request);
-    if (on_device(request))
-        request->status = link_move_plainly(request->context->link, direction, &host, stored);
+    if (!on_device(request))
+        return;
+    request->status = link_move_plainly(request->context->link, direction, &host, stored);
+    /* The caller may free the host's side next. */
+    if (!is_live(request))
+        settle(request);
 }
 
 void move_bytes(struct request *request, enum direction direction, const void *host, char *stored,

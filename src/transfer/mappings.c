@@ -46,12 +46,12 @@ static hoist_status check_rings(bool is_one_mapped) {
     DIR *descriptors = opendir("/proc/self/fd");
     if (!descriptors)
         return FAIL(HOIST_SYSTEM_ERROR, "cannot read /proc/self/fd");
-    bool has_none = true;
+    int folder = dirfd(descriptors);
+    bool has_none = folder >= 0;
     int rings = 0;
     for (struct dirent *entry; has_none && (entry = readdir(descriptors));) {
         char text[sizeof entry->d_name + 32] = "";
-        if (readlinkat(dirfd(descriptors), entry->d_name, text, sizeof RING) < 0 ||
-            strcmp(text, RING) != 0)
+        if (readlinkat(folder, entry->d_name, text, sizeof RING) < 0 || strcmp(text, RING) != 0)
             continue;
         snprintf(text, sizeof text, "/proc/self/fdinfo/%s", entry->d_name);
         has_none = false;

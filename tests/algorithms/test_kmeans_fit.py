@@ -85,6 +85,16 @@ def test_scaling_by_a_power_of_two_changes_no_label(context, real):
         assert found.iterations == plain.iterations
 
 
+@pytest.mark.parametrize("scale", [1e-26, 1e19])
+@pytest.mark.parametrize("on_device", [False, True])
+def test_points_that_are_nearly_all_zero_set_the_scale(context, scale, on_device):
+    points = np.zeros((6400, 3), np.float32)
+    points[[1234, 6399]] = scale * np.eye(2, 3)
+    found = fit(context, points, 3, on_device=on_device)
+    assert (found.status, found.inertia) == (Status.OK, 0)
+    assert sorted(np.bincount(found.labels)) == [1, 1, 6398]
+
+
 def test_labels_start_from_their_means(context, real):
     points = blobs(real, 900, 3, 6)
     labels = points[:, 0].argsort().argsort() // 150

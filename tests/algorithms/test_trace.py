@@ -202,3 +202,31 @@ def test_a_matrix_or_function_that_is_not_finite(context, operator_kind, real, v
     operator = as_operator(context, operator_kind, a)
     assert outcome(context.logdet, operator)[0] == Status.NOT_FINITE
     assert outcome(context.trace, operator, lambda _: 1)[0] == Status.NOT_FINITE
+
+
+def behind_a_wall(order=600):
+    """Half of the eigenvalues lie far above the rest, which look like one for many steps."""
+    wall = np.zeros(order)
+    wall[: order // 2] = np.linspace(1e7, 1e8, order // 2)
+    line = sp.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(order, order))
+    return sp.csr_array(line + sp.diags_array(wall))
+
+
+@pytest.mark.parametrize("degree", [30, 200])
+def test_a_cluster_below_a_wide_gap_is_not_taken_for_one_eigenvalue(context, degree):
+    a = behind_a_wall()
+    status, result = outcome(context.logdet, context.sparse(a), probes=8, degree=degree)
+    assert status == Status.NOT_CONVERGED
+    assert_covers(result, exact_logdet(a.toarray()))
+    status, _ = outcome(context.trace, context.sparse(a), np.reciprocal, probes=8, degree=degree)
+    assert status == Status.NOT_CONVERGED
+
+
+@pytest.mark.parametrize("low", [-0.14, 1.6, 2.3, 3.9])
+def test_a_narrow_function_is_not_missed(context, low):
+    def is_within(eigenvalue):
+        return 1.0 * ((low < eigenvalue) & (eigenvalue < low + 0.25))
+
+    _, result = outcome(context.trace, context.sparse(poisson(float, 13, 0)), is_within, probes=8)
+    assert_covers(result, exact_for_poisson(is_within, 13, 0)[0])
+    assert result.standard_error < 3

@@ -14,7 +14,7 @@
 /* What CTest reports as skipped. */
 enum { EXIT_SKIPPED = 77 };
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* cmocka does not declare that a failure never returns. */
 #define fail_with(...)            \

@@ -9,7 +9,8 @@
 #define DECLARE(symbol, ...) EXPORTED int symbol(__VA_ARGS__);
 DRIVER_FUNCTIONS(DECLARE)
 
-enum { PACK_CENTROIDS = FUSED_COUNT, SCREEN_POINTS, FUNCTION_COUNT, NOT_FOUND = 500 };
+enum { PACK_CENTROIDS = FUSED_COUNT, SCREEN_POINTS, FUNCTION_COUNT };
+enum { NOT_FOUND = 500 };
 
 struct CUfunc_st {
     int kernel;

@@ -72,7 +72,7 @@ hoist_status cuda_start_fused(void) {
 hoist_status cuda_fused(struct device *device, const struct fused_call *call) {
     struct cuda_device *cuda = cuda_of(device);
     cuda_function *function = &cuda->fused_kernels[call->kernel][call->type];
-    if (!*function) {
+    if (!*function || TUNE("NOCACHE", 0)) {
         char definitions[256];
         snprintf(definitions, sizeof definitions,
                  "-DIS_DOUBLE=%d -DRESIDENT=%ld -DENTRIES_AT_ONCE=%ld -DREADS_AT_ONCE=%ld",

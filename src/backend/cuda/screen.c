@@ -52,17 +52,20 @@ struct shape {
     int terms, steps, row_tiles, warps, resident_groups;
 };
 
+static struct shape coded(int terms, int steps, long code) {
+    return (struct shape){terms, steps, code / 100, code / 10 % 10, code % 10};
+}
+
 static struct shape shape_for(const struct screen_job *job, int terms) {
     int parts = terms == 1 ? 1 : 2;
     if (job->steps > MOST_STEPS_HELD)
-        return (struct shape){terms, CHUNK_STEPS / parts, TUNE("TILES", 2), TUNE("WARPS", 4),
-                              TUNE("GROUPS", 2)};
-    bool is_deep = job->steps * parts > 8;
-    if (terms == 1)
-        return (struct shape){terms, (int)job->steps, TUNE("TILES1", 2), TUNE("WARPS1", 4),
-                              TUNE("GROUPS1", 4)};
-    return (struct shape){terms, (int)job->steps, TUNE("TILES", 2), TUNE("WARPS", 4),
-                          TUNE("GROUPS", is_deep ? 2 : 4)};
+        return coded(terms, CHUNK_STEPS / parts, TUNE("C", 242));
+    int held = (int)job->steps * parts;
+    return coded(terms, (int)job->steps,
+                 held > 8     ? TUNE("D", 242)
+                 : held <= 4  ? TUNE("S", 244)
+                 : terms == 1 ? TUNE("R", 244)
+                              : TUNE("F", 244));
 }
 
 static hoist_status run_pass(struct cuda_device *cuda, enum element_type type,

@@ -96,6 +96,19 @@ FUNCTION struct nearest nearest_of_all(LOCAL struct nearest *found, struct neare
     return own;
 }
 
+/* A repeat of the last centroid is never nearer than it, and loses a tie. */
+FUNCTION void keep_nearest(struct nearest best[POINTS_AT_ONCE],
+                           real sums[POINTS_AT_ONCE][CENTROIDS_AT_ONCE], int first_label) {
+    UNROLLED
+    for (int p = 0; p < POINTS_AT_ONCE; p++) {
+        UNROLLED
+        for (int c = 0; c < CENTROIDS_AT_ONCE; c++) {
+            best[p].label = sums[p][c] < best[p].distance ? first_label + c : best[p].label;
+            best[p].distance = sums[p][c] < best[p].distance ? sums[p][c] : best[p].distance;
+        }
+    }
+}
+
 KERNEL(find_nearest, nearest_job) {
     SHARED real tile[TILE_SIZE];
     SHARED struct nearest found[ITEMS];
@@ -121,17 +134,7 @@ KERNEL(find_nearest, nearest_job) {
         for (; centroids.first < job.k; centroids.first += (long)shares * CENTROIDS_AT_ONCE) {
             real sums[POINTS_AT_ONCE][CENTROIDS_AT_ONCE];
             measure(tile, points, centroids, job.dimension, scale, shares, CENTROIDS_AT_ONCE, sums);
-            int first = (int)centroids.first + ITEM / row_length * CENTROIDS_AT_ONCE;
-            /* A repeat of the last centroid is never nearer than it, and loses a tie. */
-            UNROLLED
-            for (int p = 0; p < POINTS_AT_ONCE; p++) {
-                UNROLLED
-                for (int c = 0; c < CENTROIDS_AT_ONCE; c++) {
-                    best[p].label = sums[p][c] < best[p].distance ? first + c : best[p].label;
-                    best[p].distance =
-                        sums[p][c] < best[p].distance ? sums[p][c] : best[p].distance;
-                }
-            }
+            keep_nearest(best, sums, (int)centroids.first + ITEM / row_length * CENTROIDS_AT_ONCE);
         }
         UNROLLED
         for (int p = 0; p < POINTS_AT_ONCE; p++) {
