@@ -51,7 +51,7 @@ void workspace_close(struct workspace *space) {
 }
 
 int64_t groups_at_once(const struct request *request) {
-    return TUNE("RES", 4) * (int64_t)request->context->device->info.units;
+    return RESIDENT_GROUPS_A_UNIT * (int64_t)request->context->device->info.units;
 }
 
 int64_t groups_for(const struct request *request, int64_t elements) {

@@ -100,6 +100,13 @@ static int fail_each_call(struct link *link, struct problem *problem, const stru
     }
 }
 
+/* Every routine uses the same threads, and ThreadSanitizer is slow. */
+#ifdef __SANITIZE_THREAD__
+enum { ROUND_STEP = 7 };
+#else
+enum { ROUND_STEP = 1 };
+#endif
+
 static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     (void)state;
     struct device *device = NULL;
@@ -109,7 +116,7 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     assert_ok(cuda_backend.enter(device));
     uint64_t random = 2;
     int partial_tiles = 0;
-    for (int round = 0; round < 8 * LEVEL3_COUNT; round++) {
+    for (int round = 0; round < 8 * LEVEL3_COUNT; round += ROUND_STEP) {
         struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 30);
         struct tiling tiling;
         for (size_t memory = round / LEVEL3_COUNT % 2 ? 2 * KIB : MIB;
@@ -120,7 +127,7 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
         partial_tiles += fail_each_call(link, &problem, &tiling);
         problem_free(&problem);
     }
-    assert_true(partial_tiles > 1000);
+    assert_true(partial_tiles > 1000 / ROUND_STEP);
     cuda_backend.leave(device);
     link_close(link);
     assert_int_equal(fake_cuda_bytes_allocated() + fake_cuda_bytes_pinned(), 0);

@@ -1,6 +1,5 @@
 #include "backend/cuda/modules.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "backend/cuda/nvrtc.h"
@@ -72,13 +71,9 @@ hoist_status cuda_start_fused(void) {
 hoist_status cuda_fused(struct device *device, const struct fused_call *call) {
     struct cuda_device *cuda = cuda_of(device);
     cuda_function *function = &cuda->fused_kernels[call->kernel][call->type];
-    if (!*function || TUNE("NOCACHE", 0)) {
-        char definitions[256];
-        snprintf(definitions, sizeof definitions,
-                 "-DIS_DOUBLE=%d -DRESIDENT=%ld -DENTRIES_AT_ONCE=%ld -DREADS_AT_ONCE=%ld",
-                 is_double(call->type), TUNE("RES", 4), TUNE("ENT", 4), TUNE("READS", 8));
-        TRY(find_function(cuda, fused_source, definitions, fused_signatures[call->kernel].name,
-                          function));
-    }
+    if (!*function)
+        TRY(find_function(cuda, fused_source,
+                          is_double(call->type) ? "-DIS_DOUBLE=1" : "-DIS_DOUBLE=0",
+                          fused_signatures[call->kernel].name, function));
     return launch_function(cuda, *function, call->groups, GROUP_SIZE, call->job);
 }

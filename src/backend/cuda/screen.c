@@ -9,7 +9,10 @@ static const char source[] = {
 #include "screen_kernels.inc"
     0};
 
-enum { ALIGNMENT = 256, PASSES = 2 };
+enum { ALIGNMENT = 256, PASSES = 2, MOST_GROUPS_A_UNIT = 64 };
+
+/* With less arithmetic, a rough pass saves less than a second read of its unsure points costs. */
+enum { LEAST_ROUGH_K = 256, LEAST_ROUGH_STEPS = 3 };
 
 static int64_t steps_for(int64_t dimension) {
     int64_t steps = divide_up(dimension, STEP_DEPTH);
@@ -35,8 +38,7 @@ static struct layout layout_for(const struct nearest_job *job) {
 /* Below these, find_nearest keeps up with the memory, or takes less than compiling would. */
 static size_t workspace(struct device *device, const struct nearest_job *job) {
     double each = (double)job->k * (double)job->dimension;
-    bool is_worthwhile =
-        job->k > TUNE("LEASTK", 16) && each * (double)job->n > (double)TUNE("LEASTW", 1000000);
+    bool is_worthwhile = job->k > CENTROIDS_AT_ONCE && each * (double)job->n > 1e6;
     return device->info.capability_major >= 8 && is_worthwhile ? (size_t)layout_for(job).end : 0;
 }
 
@@ -52,20 +54,11 @@ struct shape {
     int terms, steps, row_tiles, warps, resident_groups;
 };
 
-static struct shape coded(int terms, int steps, long code) {
-    return (struct shape){terms, steps, code / 100, code / 10 % 10, code % 10};
-}
-
 static struct shape shape_for(const struct screen_job *job, int terms) {
     int parts = terms == 1 ? 1 : 2;
-    if (job->steps > MOST_STEPS_HELD)
-        return coded(terms, CHUNK_STEPS / parts, TUNE("C", 242));
-    int held = (int)job->steps * parts;
-    return coded(terms, (int)job->steps,
-                 held > 8     ? TUNE("D", 242)
-                 : held <= 4  ? TUNE("S", 244)
-                 : terms == 1 ? TUNE("R", 244)
-                              : TUNE("F", 244));
+    bool is_chunked = job->steps > MOST_STEPS_HELD;
+    int steps = is_chunked ? CHUNK_STEPS / parts : (int)job->steps;
+    return (struct shape){terms, steps, 2, 4, is_chunked || steps * parts > 8 ? 2 : 4};
 }
 
 static hoist_status run_pass(struct cuda_device *cuda, enum element_type type,
@@ -85,7 +78,7 @@ static hoist_status run_pass(struct cuda_device *cuda, enum element_type type,
     TRY(find_function(cuda, source, definitions, "screen_points", &function));
     int64_t groups = divide_up(job->nearest.n, 16L * shape.row_tiles * shape.warps);
     return launch_function(cuda, function,
-                           smaller(groups, TUNE("WAVES", 64) * cuda->device.info.units),
+                           smaller(groups, MOST_GROUPS_A_UNIT * cuda->device.info.units),
                            shape.warps * WARP, job);
 }
 
@@ -100,7 +93,7 @@ static hoist_status run(struct device *device, enum element_type type, struct ne
                              .steps = steps_for(nearest->dimension),
                              .slabs = divide_up(nearest->k, SLAB_CENTROIDS)};
     TRY(cuda_backend.clear(device, memory, ALIGNMENT));
-    bool starts_rough = nearest->k >= TUNE("ROUGHK", 256) && job.steps >= TUNE("ROUGHS", 3);
+    bool starts_rough = nearest->k >= LEAST_ROUGH_K && job.steps >= LEAST_ROUGH_STEPS;
     for (int pass = starts_rough ? 0 : 1; pass < PASSES; pass++) {
         job.unsure = memory + at.lists[pass];
         job.unsure_count = memory + pass * sizeof(int);

@@ -20,7 +20,6 @@ enum {
 #define LONGEST 32768.0f
 #define OUT_OF_REACH 1e30f
 
-#ifndef EMULATED
 FUNCTION unsigned two_halves(float first, float second) {
     unsigned halves;
     asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(halves) : "f"(second), "f"(first));
@@ -52,7 +51,6 @@ FUNCTION void begin_copy(uint4 *to, const uint4 *from) {
 FUNCTION void finish_copies() {
     asm volatile("cp.async.wait_all;" ::: "memory");
 }
-#endif
 
 FUNCTION unsigned what_halves_miss(unsigned halves, float first, float second) {
     float2 kept = two_floats(halves);

@@ -3,11 +3,9 @@
 enum {
     SUBSET = SUBSET_BYTES / sizeof(real),
     LABELS_A_MEMBER = LABELS_AT_ONCE / GROUP_SIZE,
-    SCAN_WIDTH = 16
+    SCAN_WIDTH = 16,
+    READS_AT_ONCE = 8
 };
-#ifndef READS_AT_ONCE
-#define READS_AT_ONCE 8
-#endif
 
 /* An entry of a roster is a point's place among LABELS_AT_ONCE, and its cluster's in the subset. */
 enum { CLUSTER_BITS = 5, CLUSTER_MASK = (1 << CLUSTER_BITS) - 1 };

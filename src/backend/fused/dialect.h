@@ -26,11 +26,9 @@ typedef double tally;
 #define restrict __restrict__
 #define INFINITY __int_as_float(0x7f800000)
 #define FUNCTION static __device__ __forceinline__
-#ifndef RESIDENT
-#define RESIDENT 4
-#endif
-#define KERNEL(name, type) \
-    extern "C" __global__ void __launch_bounds__(GROUP_SIZE, RESIDENT) name(const struct type job)
+#define KERNEL(name, type)                                                           \
+    extern "C" __global__ void __launch_bounds__(GROUP_SIZE, RESIDENT_GROUPS_A_UNIT) \
+        name(const struct type job)
 #define AT(type, member) ((type *)job.member)
 #define BARRIER() __syncthreads()
 #define UNROLLED _Pragma("unroll")

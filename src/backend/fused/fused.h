@@ -8,9 +8,6 @@
 #define FUSED_ENUMERATOR(name, job) FUSED_##name,
 enum fused_kernel { FUSED_KERNELS(FUSED_ENUMERATOR) FUSED_COUNT };
 
-#include <stdlib.h>
-#define TUNE(name, usual) (getenv("T_" name) ? strtol(getenv("T_" name), NULL, 10) : (long)(usual))
-
 /* In single or double precision, with real numbers. */
 enum { FUSED_TYPES = 2 };
 

@@ -31,6 +31,9 @@ typedef char *job_address;
 /* The members of a group, and the most that share a row or an element. */
 enum { GROUP_SIZE = 256, LARGEST_TEAM = 32 };
 
+/* A kernel has few enough registers for so many groups to share a unit. */
+enum { RESIDENT_GROUPS_A_UNIT = 4 };
+
 /* ---- Krylov methods. Each column has a state of STATE_SIZE reals. A sum over a vector is left as
  * one partial sum for each of `parts` groups, which the next kernel adds in a fixed order. */
 
@@ -46,6 +49,9 @@ enum {
     STOPPED_NOT_DEFINITE,
     STOPPED_NOT_FINITE
 };
+
+/* Of a sparse row, by one work-item. */
+enum { ENTRIES_AT_ONCE = 4 };
 
 /* y = alpha a x + beta y with the state's factors, and the sums of y x or y y. blend_product finds
  * a x in `values`. */

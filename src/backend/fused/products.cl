@@ -2,10 +2,6 @@
  * Neighbouring groups take the same rows of different columns, so they share the matrix in cache.
  */
 
-#ifndef ENTRIES_AT_ONCE
-#define ENTRIES_AT_ONCE 4
-#endif
-
 FUNCTION long index_at(const GLOBAL int *indices, long is_wide, long at) {
     return is_wide ? ((const GLOBAL long *)indices)[at] : indices[at];
 }
