@@ -7,7 +7,7 @@ enum { FLAG_CHANGES, FLAG_EMPTIES, FLAG_COUNT };
 
 /* More groups than run at once even out their unequal work. */
 static int64_t most_groups(const struct request *request) {
-    return 2 * groups_at_once(request);
+    return 3 * groups_at_once(request);
 }
 
 /* As many as leave little of a tile to padding, since more centroids share each read of a point. */
@@ -42,7 +42,7 @@ static void find_nearest(struct request *request, struct nearest_job job) {
     struct device *device = request->context->device;
     int64_t groups = device->info.is_gpu ? divide_up(job.n * job.shares, GROUP_SIZE)
                                          : groups_for(request, job.n * job.k);
-    launch(request, FUSED_find_nearest, smaller(groups, groups_at_once(request)), &job);
+    launch(request, FUSED_find_nearest, smaller(groups, 2 * groups_at_once(request)), &job);
 }
 
 static void relabel(struct clustering *clustering, struct segment segment) {

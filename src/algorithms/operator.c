@@ -27,7 +27,8 @@ struct linear_operator take_operator(struct workspace *space, hoist_operator giv
 }
 
 static int64_t team_for(const struct csr *matrix) {
-    return team_within(matrix->entries / larger(matrix->rows, 1) / ENTRIES_AT_ONCE);
+    enum { LEAST_ENTRIES_EACH = 4 };
+    return team_within(matrix->entries / larger(matrix->rows, 1) / LEAST_ENTRIES_EACH);
 }
 
 /* A row that is far longer than the rest would keep the device waiting for one team. */

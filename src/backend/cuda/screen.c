@@ -38,7 +38,7 @@ static struct layout layout_for(const struct nearest_job *job) {
 /* Below these, find_nearest keeps up with the memory, or takes less than compiling would. */
 static size_t workspace(struct device *device, const struct nearest_job *job) {
     double each = (double)job->k * (double)job->dimension;
-    bool is_worthwhile = job->k > CENTROIDS_AT_ONCE && each * (double)job->n > 1e6;
+    bool is_worthwhile = job->k > 8 && each * (double)job->n > 1e6;
     return device->info.capability_major >= 8 && is_worthwhile ? (size_t)layout_for(job).end : 0;
 }
 
@@ -58,7 +58,12 @@ static struct shape shape_for(const struct screen_job *job, int terms) {
     int parts = terms == 1 ? 1 : 2;
     bool is_chunked = job->steps > MOST_STEPS_HELD;
     int steps = is_chunked ? CHUNK_STEPS / parts : (int)job->steps;
-    return (struct shape){terms, steps, 2, 4, is_chunked || steps * parts > 8 ? 2 : 4};
+    if (is_chunked || steps * parts > 8)
+        return (struct shape){terms, steps, 2, 4, 2};
+    if (steps * parts <= 4)
+        return (struct shape){terms, steps, 4, 4, 4};
+    return terms == 1 ? (struct shape){terms, steps, 2, 4, 4}
+                      : (struct shape){terms, steps, 2, 8, 2};
 }
 
 static hoist_status run_pass(struct cuda_device *cuda, enum element_type type,
@@ -78,7 +83,7 @@ static hoist_status run_pass(struct cuda_device *cuda, enum element_type type,
     TRY(find_function(cuda, source, definitions, "screen_points", &function));
     int64_t groups = divide_up(job->nearest.n, 16L * shape.row_tiles * shape.warps);
     return launch_function(cuda, function,
-                           smaller(groups, MOST_GROUPS_A_UNIT * cuda->device.info.units),
+                           smaller(groups, (int64_t)MOST_GROUPS_A_UNIT * cuda->device.info.units),
                            shape.warps * WARP, job);
 }
 

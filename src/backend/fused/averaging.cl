@@ -4,7 +4,7 @@ enum {
     SUBSET = SUBSET_BYTES / sizeof(real),
     LABELS_A_MEMBER = LABELS_AT_ONCE / GROUP_SIZE,
     SCAN_WIDTH = 16,
-    READS_AT_ONCE = 8
+    READS_AT_ONCE = 4
 };
 
 /* An entry of a roster is a point's place among LABELS_AT_ONCE, and its cluster's in the subset. */

@@ -50,9 +50,6 @@ enum {
     STOPPED_NOT_FINITE
 };
 
-/* Of a sparse row, by one work-item. */
-enum { ENTRIES_AT_ONCE = 4 };
-
 /* y = alpha a x + beta y with the state's factors, and the sums of y x or y y. blend_product finds
  * a x in `values`. */
 struct product_job {

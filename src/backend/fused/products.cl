@@ -2,6 +2,8 @@
  * Neighbouring groups take the same rows of different columns, so they share the matrix in cache.
  */
 
+enum { ENTRIES_AT_ONCE = 8 };
+
 FUNCTION long index_at(const GLOBAL int *indices, long is_wide, long at) {
     return is_wide ? ((const GLOBAL long *)indices)[at] : indices[at];
 }
