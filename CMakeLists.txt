@@ -33,7 +33,7 @@ target_link_options(engine INTERFACE LINKER:--as-needed)
 include(cmake/kernels.cmake)
 if(HOIST_SANITIZE)
   # GCC mistakes UBSan's own checks for null arguments to snprintf.
-  target_compile_options(engine PUBLIC -fsanitize=${HOIST_SANITIZE} -fno-sanitize-recover=all -g1
+  target_compile_options(engine PUBLIC -fsanitize=${HOIST_SANITIZE} -fno-sanitize-recover=all -g1 -O1
                          -Wno-format-truncation -Wno-format-overflow)
   target_link_options(engine INTERFACE -fsanitize=${HOIST_SANITIZE})
 endif()

@@ -62,7 +62,8 @@ def operation(name: str, a: Array) -> Callable[[Array], Array]:
         case "lu_solve":
             return functools.partial(la.lu_solve, la.lu_factor(a[::-1], check_finite=False))
         case "cho_solve":
-            factor = la.cho_factor(a, check_finite=False)
+            # From 1.18 on SciPy gives it in C order, and would then copy it at each call.
+            factor = np.asfortranarray(la.cholesky(a, check_finite=False)), False
             return functools.partial(la.cho_solve, factor, check_finite=False)
         case "trsm":
             return functools.partial(blas("trsm"), 1, a.T)

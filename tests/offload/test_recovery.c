@@ -46,6 +46,13 @@ static int lines_in(int descriptor) {
 }
 
 /* A process starts its device once, so each failure gets a process of its own. */
+/* Every case uses the same threads, and ThreadSanitizer is slow. */
+#ifdef __SANITIZE_THREAD__
+enum { STRIDE = 7 };
+#else
+enum { STRIDE = 1 };
+#endif
+
 static void every_call_from_the_start_may_fail(void **state) {
     (void)state;
     uint64_t random = 1;
@@ -55,7 +62,7 @@ static void every_call_from_the_start_may_fail(void **state) {
     long nth = 0;
     for (int outcome = CHILD_SAW_FAILURE; outcome == CHILD_SAW_FAILURE;) {
         /* One by one through the start, and then in strides: the next test covers the pipeline. */
-        nth += nth < 80 ? 1 : 37;
+        nth += (nth < 80 ? 1L : 37L) * STRIDE;
         int messages[2];
         assert_int_equal(pipe(messages), 0);
         pid_t child = fork();
@@ -100,13 +107,6 @@ static int fail_each_call(struct link *link, struct problem *problem, const stru
     }
 }
 
-/* Every routine uses the same threads, and ThreadSanitizer is slow. */
-#ifdef __SANITIZE_THREAD__
-enum { ROUND_STEP = 7 };
-#else
-enum { ROUND_STEP = 1 };
-#endif
-
 static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     (void)state;
     struct device *device = NULL;
@@ -116,7 +116,7 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
     assert_ok(cuda_backend.enter(device));
     uint64_t random = 2;
     int partial_tiles = 0;
-    for (int round = 0; round < 8 * LEVEL3_COUNT; round += ROUND_STEP) {
+    for (int round = 0; round < 8 * LEVEL3_COUNT; round += STRIDE) {
         struct level3_call call = random_call(&random, round % LEVEL3_COUNT, 30);
         struct tiling tiling;
         for (size_t memory = round / LEVEL3_COUNT % 2 ? 2 * KIB : MIB;
@@ -127,7 +127,7 @@ static void the_cpu_finishes_any_routine_from_any_point(void **state) {
         partial_tiles += fail_each_call(link, &problem, &tiling);
         problem_free(&problem);
     }
-    assert_true(partial_tiles > 1000 / ROUND_STEP);
+    assert_true(partial_tiles > 1000 / STRIDE);
     cuda_backend.leave(device);
     link_close(link);
     assert_int_equal(fake_cuda_bytes_allocated() + fake_cuda_bytes_pinned(), 0);

@@ -148,7 +148,8 @@ def test_solves_reuse_their_factor(offloading):
             a = (rng.random((n, n)) + unit * rng.random((n, n))).astype(dtype)
             a = a @ a.conj().T / n + np.eye(n, dtype=dtype)
             mixed = a[rng.permutation(n)]
-            lu, lower = la.lu_factor(mixed), la.cho_factor(a, lower=True)
+            lu = la.lu_factor(mixed)
+            lower = np.asfortranarray(la.cholesky(a, lower=True)), True
             upper = np.asfortranarray(np.triu(a))
             trsm = la.get_blas_funcs("trsm", [a])
             solvers = [
