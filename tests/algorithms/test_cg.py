@@ -101,7 +101,9 @@ def test_jacobi_with_a_penalty_on_the_boundary(context, operator_kind, real):
     on_boundary = np.arange(169) < 13
     a = sp.csr_array(poisson(real, 13) + sp.diags_array(1e30 * on_boundary), dtype=real)
     b = noise(real, 169) * ~on_boundary
-    assert_solved(cg(context, operator_kind, a, b, tolerance=1e-4, jacobi=True), a, b, 1e-4 * norm(b))
+    assert_solved(
+        cg(context, operator_kind, a, b, tolerance=1e-4, jacobi=True), a, b, 1e-4 * norm(b)
+    )
 
 
 def test_a_given_diagonal_replaces_the_matrixs_own(context, operator_kind, real, system):
