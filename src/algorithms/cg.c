@@ -1,7 +1,6 @@
 /* Conjugate gradients. The steps' own residual drifts from the true one, so it only says when to
  * look. If the true one is still too large, they start again from it. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "algorithms/krylov.h"
 

@@ -112,8 +112,8 @@ static void ensure_spread(const struct points *points, char *packed, int64_t cou
     char *batch = host_memory(points->request, length * bytes);
     for (int64_t first = 0; first < all.columns && is_live(points->request); first += length) {
         struct range columns = {first, smaller(length, all.columns - first)};
-        move_packed(points->request, FROM_DEVICE,
-                    block_of(all, (struct range){0, all.rows}, columns), points->is_on_host, batch);
+        move_packed(points->request, FROM_DEVICE, columns_of(all, columns), points->is_on_host,
+                    batch);
         int64_t other =
             first_apart((struct sample){all.type, batch, all.rows, columns.count}, packed);
         if (other < columns.count) {

@@ -13,12 +13,6 @@ struct kmeans {
     struct seeding_job seeding;
 };
 
-static void exchange(char **one, char **other) {
-    char *held = *one;
-    *one = *other;
-    *other = held;
-}
-
 /* A mean is accurate for the size of its points' offsets, so one far from its anchor is taken
  * again. */
 static struct findings average_closely(struct clustering *clustering, struct findings found) {

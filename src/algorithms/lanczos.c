@@ -13,7 +13,7 @@ static void draw(struct lanczos *lanczos, struct range probes, bool has_signs) {
     job->first_probe = probes.first;
     job->columns = probes.count;
     job->has_signs = has_signs;
-    job->parts = larger(groups_for(request, job->n * job->columns) / job->columns, 1);
+    job->parts = parts_for(request, job->n, job->columns);
     job->step = 0;
     launch(request, FUSED_draw_probes, job->parts * job->columns, job);
 }
@@ -78,13 +78,11 @@ void lanczos_advance(struct lanczos *lanczos, int64_t steps_in_all) {
     struct request *request = lanczos->a.space->request;
     struct lanczos_job *job = &lanczos->job;
     for (; job->step < steps_in_all && is_live(request); job->step++) {
-        char *latest = job->w;
         job->product_parts =
-            apply(&lanczos->a, (struct product){'N', job->v, latest, job->columns, true});
+            apply(&lanczos->a, (struct product){'N', job->v, job->w, job->columns, true});
         launch(request, FUSED_lanczos_project, job->parts * job->columns, job);
         launch(request, FUSED_lanczos_normalize, job->columns, job);
-        job->w = job->v;
-        job->v = latest;
+        exchange(&job->v, &job->w);
     }
 }
 

@@ -85,8 +85,8 @@ static void multiply(struct linear_operator *a, char trans, struct device_matrix
     if (is_empty(dense))
         clear_reals(request, y.data, y.ld * y.columns);
     else if (a->given.sparse)
-        multiply_sparse(request, (struct sparse_product){stored_as(request, a->given.sparse, trans),
-                                                         SCALAR_ONE, SCALAR_ZERO, x, y, 'N'});
+        multiply_sparse(request, (struct sparse_product){a->stored[trans != 'N'], SCALAR_ONE,
+                                                         SCALAR_ZERO, x, y, 'N'});
     else if (a->given.multiply)
         call_back(a, trans, x, y);
     else if (x.columns == 1)
@@ -122,8 +122,7 @@ int64_t apply(struct linear_operator *a, struct product product) {
     job.sums = a->sums;
     job.x_ld = pitch_for(inputs);
     job.y_ld = pitch_for(outputs);
-    job.parts =
-        larger(groups_for(request, outputs * job.team * product.columns) / product.columns, 1);
+    job.parts = parts_for(request, outputs * job.team, product.columns);
     job.dots_with_x = product.dots_with_x;
     if (!fuses)
         multiply(

@@ -8,7 +8,7 @@ struct linear_operator {
     struct workspace *space;
     hoist_operator given;
     struct matrix_argument shape; /* it has data only if it is dense */
-    const struct csr *stored[2];  /* a sparse one, and its transpose */
+    struct csr *stored[2];        /* a sparse one, and its transpose */
     char *products;               /* for one that is not fused */
     char *states, *sums;          /* for each column */
 };

@@ -18,11 +18,7 @@ static struct device_matrix packed_at(const struct points *points, char *data, i
 /* On a device that is nearly full, shorter segments are the only way. */
 static int64_t length_that_fits(const struct points *points, int64_t length) {
     enum { WORKING_BYTES_A_POINT = 100, SHORTEST = 4096 };
-    struct request *request = points->request;
-    size_t available = 0;
-    if (on_device(request))
-        request->status = link_arena_limit(request->context->link, &available);
-    int64_t room = (int64_t)available * 3 / 4 - points->all.columns * (int64_t)sizeof(int);
+    int64_t room = (int64_t)points->available * 3 / 4 - points->all.columns * (int64_t)sizeof(int);
     while (length > SHORTEST &&
            length * (2 * bytes_of_point(points) + WORKING_BYTES_A_POINT) > room)
         length /= 2;
@@ -44,8 +40,10 @@ struct points divide_points(struct request *request, const struct matrix_argumen
                 memory_limit / 2 >= (uint64_t)bytes_of_point(&points),
             "'memory_limit' is %lu bytes, which is less than two points", memory_limit);
     int64_t length = smaller(larger(bytes / bytes_of_point(&points), 1), points.all.columns);
-    if (points.is_copied)
+    if (points.is_copied && on_device(request)) {
+        request->status = link_arena_limit(request->context->link, &points.available);
         length = length_that_fits(&points, length);
+    }
     points.segments = points.kept = divide_up(points.all.columns, length);
     points.segment_length = divide_up(points.all.columns, points.segments);
     return points;
@@ -53,15 +51,11 @@ struct points divide_points(struct request *request, const struct matrix_argumen
 
 void reserve_for_points(struct points *points, struct workspace *space, uint64_t memory_limit,
                         int64_t if_all_stay) {
-    struct request *request = points->request;
     if (!points->is_copied)
         return;
     int64_t whole = points->all.columns * bytes_of_point(points);
     int64_t segment = points->segment_length * bytes_of_point(points);
-    size_t available = request->context->link->arena_bytes;
-    if (space->bytes + whole + if_all_stay > (int64_t)available && on_device(request))
-        request->status = link_arena_limit(request->context->link, &available);
-    int64_t room = (int64_t)available - space->bytes - if_all_stay;
+    int64_t room = (int64_t)points->available - space->bytes - if_all_stay;
     if (memory_limit && memory_limit < (uint64_t)larger(room, 0))
         room = (int64_t)memory_limit;
     if (whole > larger(room, 2 * segment))
@@ -80,7 +74,7 @@ struct segment fetch_segment(struct points *points, int64_t index) {
     int64_t first = index * points->segment_length;
     struct range columns =
         range_between(first, smaller(first + points->segment_length, points->all.columns));
-    struct device_matrix given = block_of(points->all, range_between(0, points->all.rows), columns);
+    struct device_matrix given = columns_of(points->all, columns);
     if (!points->is_copied || !is_live(request))
         return (struct segment){first, given};
     int64_t bytes = points->segment_length * bytes_of_point(points);
@@ -136,10 +130,7 @@ void move_packed(struct request *request, enum direction direction, struct devic
                  bool is_on_host, char *packed) {
     int64_t size = element_size(matrix.type);
     if (!is_on_host) {
-        move_matrix(
-            request, direction,
-            (struct region){packed, matrix.rows, matrix.rows, matrix.columns, .element_size = size},
-            matrix_of(matrix));
+        move_matrix(request, direction, array_like(matrix, packed), matrix_of(matrix));
         return;
     }
     for (int64_t i = 0; is_live(request) && i < matrix.columns; i++) {

@@ -13,6 +13,7 @@ struct points {
     int64_t kept, loaded; /* the first segments, which stay; and those of them that have come */
     char *room, *passing; /* for those, and for two of the others */
     int64_t turn;
+    size_t available; /* of the device, if they are copied */
 };
 
 /* Unless the device is nearly full, the segments do not depend on what is free, so neither does the

@@ -11,6 +11,7 @@ struct rule {
     double resolution; /* a node that is no farther from zero is zero */
     int64_t degree;
     double *nodes, *beside, *weights;
+    double *values; /* of f, at the nodes of the last Gauss rule */
 };
 
 static double diagonal_at(struct probe probe, int64_t step) {
@@ -60,7 +61,8 @@ static double by_gauss(struct rule *rule, int64_t degree) {
     for (int64_t i = 0; i < degree; i++) {
         if (fabs(rule->nodes[i]) <= rule->resolution)
             rule->nodes[i] = 0;
-        sum += rule->weights[i] * checked_f_at(rule->integrand, rule->nodes[i]);
+        rule->values[i] = checked_f_at(rule->integrand, rule->nodes[i]);
+        sum += rule->weights[i] * rule->values[i];
     }
     return sum;
 }
@@ -84,7 +86,7 @@ static double rounding_of(const struct rule *rule) {
     double last_places = 8 * unit_roundoff(rule->integrand->request->type);
     double sum = 0;
     for (int64_t i = 0; i < rule->degree; i++) {
-        double value = f_at(rule->integrand, rule->nodes[i]);
+        double value = rule->values[i];
         double moved = checked_f_at(rule->integrand, rule->nodes[i] + rule->resolution / 2);
         sum += rule->weights[i] * (last_places * fabs(value) + fabs(moved - value));
     }
@@ -96,18 +98,16 @@ static double rounding_of(const struct rule *rule) {
 static double missed_between_nodes(const struct rule *rule) {
     double share = fmod(0.5 + 0.6180339887498949 * (double)rule->probe.number, 1);
     double sum = 0;
-    double right = f_at(rule->integrand, rule->nodes[0]);
     for (int64_t i = 0; i + 1 < rule->degree; i++) {
-        double left = right;
+        double left = rule->values[i];
+        double right = rule->values[i + 1];
         double gap = rule->nodes[i + 1] - rule->nodes[i];
         double between = f_at(rule->integrand, rule->nodes[i] + share * gap);
-        right = f_at(rule->integrand, rule->nodes[i + 1]);
         double beyond = fabs(between - left - share * (right - left));
         /* A smooth f leaves the chord too, but by less than it changes in the gaps on either side.
          */
-        double around =
-            fabs(f_at(rule->integrand, rule->nodes[larger(i - 1, 0)]) - left) +
-            fabs(f_at(rule->integrand, rule->nodes[smaller(i + 2, rule->degree - 1)]) - right);
+        double around = fabs(rule->values[larger(i - 1, 0)] - left) +
+                        fabs(rule->values[smaller(i + 2, rule->degree - 1)] - right);
         if (isfinite(beyond) && beyond > around)
             sum += 2 * beyond * fmin(rule->weights[i], rule->weights[i + 1]);
     }
@@ -124,8 +124,7 @@ static double missed_in_lowest_cluster(const struct rule *rule) {
     double width = fmin(exp(log_residual), nodes[1] - nodes[0]);
     if (!(width > fabs(nodes[0]) / 4))
         return 0;
-    double bend = f_at(rule->integrand, nodes[0]) -
-                  2 * f_at(rule->integrand, nodes[0] + width / 2) +
+    double bend = rule->values[0] - 2 * f_at(rule->integrand, nodes[0] + width / 2) +
                   f_at(rule->integrand, nodes[0] + width);
     return isfinite(bend) ? rule->weights[0] * fabs(bend) : 0;
 }
@@ -161,11 +160,12 @@ int64_t integrate_probe(const struct integrand *integrand, struct probe probe,
         before = after;
     }
     *found = (struct quadrature){0};
-    rule.nodes = host_memory(request, 3 * (degree + 1) * (int64_t)sizeof(double));
+    rule.nodes = host_memory(request, 4 * (degree + 1) * (int64_t)sizeof(double));
     if (!rule.nodes)
         return degree;
     rule.beside = rule.nodes + degree + 1;
     rule.weights = rule.beside + degree + 1;
+    rule.values = rule.weights + degree + 1;
     found->value = by_gauss(&rule, degree);
     found->rounding = rounding_of(&rule);
     if (!is_exhausted && is_live(request))

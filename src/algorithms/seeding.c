@@ -32,9 +32,7 @@ void choose_centroids(struct clustering *clustering, struct seeding_job *job, ui
     job->seed = (long)seed;
     launch(request, FUSED_choose_candidates, CANDIDATES, job);
     while (job->chosen < clustering->k && is_live(request)) {
-        char *drawn = job->next_candidates;
-        job->next_candidates = job->candidates;
-        job->candidates = drawn;
+        exchange(&job->candidates, &job->next_candidates);
         launch(request, FUSED_try_candidates, job->spans, job);
         job->chosen++;
         launch(request, FUSED_choose_candidates, CANDIDATES, job);

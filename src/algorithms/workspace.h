@@ -26,11 +26,22 @@ void reserve_reals(struct workspace *space, char **array, int64_t count);
 void workspace_open(struct workspace *space);
 void workspace_close(struct workspace *space);
 
+static inline void exchange(char **one, char **other) {
+    char *held = *one;
+    *one = *other;
+    *other = held;
+}
+
 /* As many groups as the device runs at once. */
 int64_t groups_at_once(const struct request *request);
 
 /* For a pass over so many elements: from 1 to groups_at_once. */
 int64_t groups_for(const struct request *request, int64_t elements);
+
+/* The groups for each of several columns of so many elements. */
+static inline int64_t parts_for(const struct request *request, int64_t elements, int64_t columns) {
+    return larger(groups_for(request, elements * columns) / columns, 1);
+}
 
 /* The largest power of two, from 1 to LARGEST_TEAM, that is no more than `most`. */
 int64_t team_within(int64_t most);
